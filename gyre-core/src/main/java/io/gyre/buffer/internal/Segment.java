@@ -1,0 +1,124 @@
+package io.gyre.buffer.internal;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run of bytes, {@code head} to {@code tail} of {@link #memory}, with room to append up to {@code end}.
+ *
+ * <p>A segment has one owner, which ends its use with {@link #release()}. Bytes are only ever added at the tail, so a
+ * range given to the kernel stays intact while more is appended.
+ */
+public final class Segment {
+    /** Big-endian, shared with the slab's other segments, and only ever accessed by absolute index. */
+    public ByteBuffer memory;
+
+    public int head;
+    public int tail;
+    public @Nullable Segment next;
+
+    @Nullable
+    Segment previous;
+
+    final int start;
+    int end;
+
+    /** The owner, plus one for a window that is open on these bytes. */
+    int users = 1;
+
+    final @Nullable Slab slab;
+
+    /** For a window, the segment that it looks into. */
+    @Nullable
+    Segment source;
+
+    private final long base;
+    private @Nullable ByteBuffer cursor;
+
+    Segment(ByteBuffer memory, long base, int start, int end, @Nullable Slab slab) {
+        this.memory = memory;
+        this.base = base;
+        this.start = start;
+        this.end = end;
+        this.slab = slab;
+        head = start;
+        tail = start;
+    }
+
+    /** An empty segment that the collector frees. */
+    static Segment onHeap(int capacity) {
+        return new Segment(ByteBuffer.allocate(capacity), 0, 0, capacity, null);
+    }
+
+    /** A full segment over part of an array that nobody will change. */
+    public static Segment over(byte[] array, int offset, int length) {
+        Segment segment = new Segment(ByteBuffer.wrap(array), 0, offset, offset + length, null);
+        segment.tail = segment.end;
+        return segment;
+    }
+
+    /** A full segment over a direct buffer's remaining bytes, which the caller keeps alive until they are sent. */
+    public static Segment over(ByteBuffer direct) {
+        ByteBuffer memory = direct.slice();
+        Segment segment = new Segment(memory, MemorySegment.ofBuffer(memory).address(), 0, memory.capacity(), null);
+        segment.tail = segment.end;
+        return segment;
+    }
+
+    public int length() {
+        return tail - head;
+    }
+
+    /** How many more bytes fit. */
+    public int room() {
+        return end - tail;
+    }
+
+    public int capacity() {
+        return end - start;
+    }
+
+    /** Whether the kernel can be given this segment's addresses. */
+    public boolean isNative() {
+        return base != 0;
+    }
+
+    /** Where a send reads from. */
+    public long headAddress() {
+        return base + head;
+    }
+
+    /** Where a receive writes to. */
+    public long tailAddress() {
+        return base + tail;
+    }
+
+    /** The first {@code length} bytes, for a JDK call. Valid until the next call of this or {@link #roomView()}. */
+    public ByteBuffer bytesView(int length) {
+        return cursor().limit(head + length).position(head);
+    }
+
+    /** The room, for a JDK call; advance {@link #tail} by what it wrote. */
+    public ByteBuffer roomView() {
+        return cursor().limit(end).position(tail);
+    }
+
+    private ByteBuffer cursor() {
+        if (cursor == null) {
+            cursor = memory.duplicate();
+        }
+        return cursor;
+    }
+
+    /** Gives the memory back. A pooled segment may be released only on its pool's loop. */
+    public void release() {
+        Segment viewed = source;
+        if (viewed != null) {
+            source = null;
+            viewed.release();
+        } else if (--users == 0 && slab != null) {
+            slab.recycle(this);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.gyre.buffer.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's segments of one size. The last one freed is the next one taken, as it is still in the CPU's cache. */
+final class SizeClass {
+    final SegmentPool pool;
+    final int segmentBytes;
+    final int slabBytes;
+
+    private final List<Slab> slabs = new ArrayList<>();
+    private @Nullable Segment free;
+
+    SizeClass(SegmentPool pool, int segmentBytes, int slabBytes) {
+        this.pool = pool;
+        this.segmentBytes = segmentBytes;
+        this.slabBytes = slabBytes;
+    }
+
+    Segment take() {
+        Segment segment = free;
+        if (segment == null) {
+            segment = cut();
+        } else {
+            free = segment.next;
+            segment.next = null;
+            segment.users = 1;
+        }
+        requireNonNull(segment.slab).inUse++;
+        pool.usedBytes += segmentBytes;
+        return segment;
+    }
+
+    private Segment cut() {
+        Segment segment = slabs.isEmpty() ? null : slabs.getLast().cut();
+        if (segment != null) {
+            return segment;
+        }
+        Slab slab = new Slab(this);
+        slabs.add(slab);
+        pool.slabsChanged(slabBytes);
+        return requireNonNull(slab.cut());
+    }
+
+    void recycle(Segment segment) {
+        segment.head = segment.start;
+        segment.tail = segment.start;
+        segment.next = free;
+        free = segment;
+        pool.usedBytes -= segmentBytes;
+    }
+
+    boolean hasEmptySlab() {
+        for (Slab slab : slabs) {
+            if (slab.inUse == 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Frees the slabs that have no segment in use. */
+    void trim() {
+        if (!hasEmptySlab()) {
+            return;
+        }
+        Segment candidate = free;
+        free = null;
+        while (candidate != null) {
+            Segment following = candidate.next;
+            if (requireNonNull(candidate.slab).inUse > 0) {
+                candidate.next = free;
+                free = candidate;
+            }
+            candidate = following;
+        }
+        for (Slab slab : slabs) {
+            if (slab.inUse == 0) {
+                slab.free();
+                pool.slabsChanged(-slabBytes);
+            }
+        }
+        slabs.removeIf(slab -> slab.inUse == 0);
+    }
+}

@@ -1,0 +1,47 @@
+package io.gyre.buffer.internal;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One native allocation, cut into segments of one size. */
+final class Slab {
+    private static final int CACHE_LINE = 64;
+
+    final SizeClass sizeClass;
+    int inUse;
+
+    // Confined, because closing a shared arena stops every thread in the JVM for a handshake.
+    private final Arena arena = Arena.ofConfined();
+    private final ByteBuffer memory;
+    private final long address;
+    private int cut;
+
+    Slab(SizeClass sizeClass) {
+        this.sizeClass = sizeClass;
+        MemorySegment allocation = arena.allocate(sizeClass.slabBytes, CACHE_LINE);
+        memory = allocation.asByteBuffer();
+        address = allocation.address();
+    }
+
+    /** A segment that was never used, or null when all have been cut. */
+    @Nullable
+    Segment cut() {
+        if (cut == sizeClass.slabBytes) {
+            return null;
+        }
+        int start = cut;
+        cut += sizeClass.segmentBytes;
+        return new Segment(memory, address, start, cut, this);
+    }
+
+    void recycle(Segment segment) {
+        inUse--;
+        sizeClass.recycle(segment);
+    }
+
+    void free() {
+        arena.close();
+    }
+}

@@ -1,0 +1,26 @@
+package io.gyre.driver;
+
+import io.gyre.buffer.internal.SegmentPool;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+
+/**
+ * The side of a transport that needs no loop: it makes drivers, and sockets that any of those drivers can take.
+ * Thread-safe. Families are {@link java.net.StandardProtocolFamily}'s; an {@code INET6} socket also serves IPv4.
+ */
+public interface Network {
+    /** The transport's name, for messages. */
+    String name();
+
+    /** Acquires a driver's kernel objects, so that a shortage shows when a group is built. The pool is not yet usable. */
+    Driver newDriver(SegmentPool pool) throws IOException;
+
+    StreamSocket openStream(ProtocolFamily family) throws IOException;
+
+    ListeningSocket openListening(ProtocolFamily family) throws IOException;
+
+    PacketSocket openPacket(ProtocolFamily family) throws IOException;
+
+    /** The family that reaches every address of this host: {@code INET6} where it has IPv6, else {@code INET}. */
+    ProtocolFamily widestFamily();
+}
