@@ -19,6 +19,9 @@ module io.gyre {
     exports io.gyre.driver to
             io.gyre.netty,
             io.gyre.sim;
+    exports io.gyre.transport.internal to
+            io.gyre.netty,
+            io.gyre.sim;
     exports io.gyre.loop.internal to
             io.gyre.netty,
             io.gyre.sim;

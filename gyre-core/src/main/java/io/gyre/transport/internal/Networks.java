@@ -1,0 +1,40 @@
+package io.gyre.transport.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.driver.Network;
+import io.gyre.transport.Transport;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between a transport and its network, which the public API does not show. */
+public final class Networks {
+    /** What {@link Transport} lends of its private members. */
+    public interface Access {
+        Network network(Transport transport);
+
+        Transport transport(Network network);
+    }
+
+    // Written while Transport is initialised, which orders it before every read.
+    private static @Nullable Access access;
+
+    private Networks() {}
+
+    public static void install(Access lent) {
+        access = lent;
+    }
+
+    public static Network of(Transport transport) {
+        return requireNonNull(access).network(transport);
+    }
+
+    public static Transport transport(Network network) {
+        try {
+            MethodHandles.lookup().ensureInitialized(Transport.class);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("Transport is public", e);
+        }
+        return requireNonNull(access).transport(network);
+    }
+}
