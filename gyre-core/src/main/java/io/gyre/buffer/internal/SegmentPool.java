@@ -16,7 +16,7 @@ public final class SegmentPool {
     private final MemoryBudget budget;
 
     /** Where text passes on its way to a String, which can only be made from an array. */
-    final byte[] scratch = new byte[SCRATCH_BYTES];
+    public final byte[] scratch = new byte[SCRATCH_BYTES];
 
     long usedBytes;
     private long slabBytes;

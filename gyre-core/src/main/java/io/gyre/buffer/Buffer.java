@@ -1,0 +1,339 @@
+package io.gyre.buffer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.internal.BufferAccess;
+import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Lease;
+import io.gyre.buffer.internal.Scan;
+import io.gyre.buffer.internal.Segment;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue of bytes: {@code write} adds at the end, {@code read} takes from the front, and {@code get} looks without
+ * taking, at an index counted from the front. Numbers are big-endian; {@link Integer#reverseBytes} and its kin give
+ * the other order. Asking for more bytes than there are throws {@link IndexOutOfBoundsException} and takes none.
+ *
+ * <p>A buffer that you create is on the heap, and is for one thread at a time. A buffer that Gyre passes to a callback
+ * is pooled and only <em>lent</em>: outside a callback of its connection, or on another thread, every method throws
+ * {@link IllegalStateException}. To keep its bytes, take them with {@link #readBytes()}.
+ */
+public final class Buffer {
+    static {
+        BufferAccess.install(new BufferAccess() {
+            @Override
+            public Buffer wrap(Chain chain, Lease lease) {
+                return new Buffer(chain, lease);
+            }
+
+            @Override
+            public Chain chain(Buffer buffer) {
+                return buffer.chain;
+            }
+        });
+    }
+
+    private final Chain chain;
+    private final @Nullable Lease lease;
+
+    /** Creates an empty buffer on the heap. */
+    public Buffer() {
+        this(new Chain(null), null);
+    }
+
+    private Buffer(Chain chain, @Nullable Lease lease) {
+        this.chain = chain;
+        this.lease = lease;
+    }
+
+    /** {@return the number of bytes} */
+    public int size() {
+        return Math.toIntExact(open().size);
+    }
+
+    /** {@return whether there are no bytes} */
+    public boolean isEmpty() {
+        return open().size == 0;
+    }
+
+    /** Drops the first bytes. */
+    public void skip(int length) {
+        holding(0, length).skip(length);
+    }
+
+    /** Drops every byte. */
+    public void clear() {
+        open().clear();
+    }
+
+    /** {@return the index of the first such byte, or -1} */
+    public int indexOf(byte value) {
+        return indexOf(value, 0);
+    }
+
+    /** {@return the index of the first such byte at or after {@code from}, or -1} */
+    public int indexOf(byte value, int from) {
+        return Math.toIntExact(Scan.indexOf(open(), value, Math.max(from, 0)));
+    }
+
+    /** {@return the byte at an index} */
+    public byte getByte(int index) {
+        Segment first = requireNonNull(holding(index, 1).first);
+        return index < first.length() ? first.memory.get(first.head + index) : (byte) Scan.number(chain, index, 1);
+    }
+
+    /** {@return the two bytes at an index} */
+    public short getShort(int index) {
+        Segment first = requireNonNull(holding(index, Short.BYTES).first);
+        return index <= first.length() - Short.BYTES
+                ? first.memory.getShort(first.head + index)
+                : (short) Scan.number(chain, index, Short.BYTES);
+    }
+
+    /** {@return the four bytes at an index} */
+    public int getInt(int index) {
+        Segment first = requireNonNull(holding(index, Integer.BYTES).first);
+        return index <= first.length() - Integer.BYTES
+                ? first.memory.getInt(first.head + index)
+                : (int) Scan.number(chain, index, Integer.BYTES);
+    }
+
+    /** {@return the eight bytes at an index} */
+    public long getLong(int index) {
+        Segment first = requireNonNull(holding(index, Long.BYTES).first);
+        return index <= first.length() - Long.BYTES
+                ? first.memory.getLong(first.head + index)
+                : Scan.number(chain, index, Long.BYTES);
+    }
+
+    /** {@return a copy of the bytes at an index} */
+    public Bytes getBytes(int index, int length) {
+        holding(index, length);
+        byte[] array = new byte[length];
+        copy(index, array, 0, length);
+        return new Bytes(array);
+    }
+
+    /** Copies bytes from an index on, until the target is full or they run out, and returns how many. */
+    public int get(int index, ByteBuffer target) {
+        int length = (int) Math.min(holding(index, 0).size - index, target.remaining());
+        Scan.copy(chain, index, target, target.position(), length);
+        target.position(target.position() + length);
+        return length;
+    }
+
+    /** Takes one byte. */
+    public byte readByte() {
+        byte value = getByte(0);
+        chain.skip(1);
+        return value;
+    }
+
+    /** Takes two bytes. */
+    public short readShort() {
+        short value = getShort(0);
+        chain.skip(Short.BYTES);
+        return value;
+    }
+
+    /** Takes four bytes. */
+    public int readInt() {
+        int value = getInt(0);
+        chain.skip(Integer.BYTES);
+        return value;
+    }
+
+    /** Takes eight bytes. */
+    public long readLong() {
+        long value = getLong(0);
+        chain.skip(Long.BYTES);
+        return value;
+    }
+
+    /** Takes every byte, as a value to keep. */
+    public Bytes readBytes() {
+        return readBytes(size());
+    }
+
+    /** Takes the first bytes, as a value to keep. */
+    public Bytes readBytes(int length) {
+        Bytes bytes = getBytes(0, length);
+        chain.skip(length);
+        return bytes;
+    }
+
+    /** Takes exactly {@code length} bytes into an array. */
+    public void read(byte[] target, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, target.length);
+        holding(0, length);
+        copy(0, target, offset, length);
+        chain.skip(length);
+    }
+
+    /** Takes bytes until the target is full or they run out, and returns how many. */
+    public int read(ByteBuffer target) {
+        int length = get(0, target);
+        chain.skip(length);
+        return length;
+    }
+
+    /**
+     * Takes the first bytes as text.
+     *
+     * @throws MalformedTextException if they are not valid in the charset; none are then taken
+     */
+    public String readString(int length, Charset charset) {
+        holding(0, length);
+        byte[] array = chain.pool != null && length <= chain.pool.scratch.length ? chain.pool.scratch : new byte[length];
+        copy(0, array, 0, length);
+        String text = Text.decode(array, length, charset);
+        chain.skip(length);
+        return text;
+    }
+
+    /**
+     * Takes the first bytes as a buffer of their own, for a decoder to return as a frame. From a lent buffer this
+     * copies and allocates nothing, and the frame lasts only until the callback that it is passed to returns.
+     */
+    public Buffer lend(int length) {
+        holding(0, length);
+        Buffer frame = lease == null ? null : lease.lend(chain, length);
+        return frame != null ? frame : new Buffer().write(this, length);
+    }
+
+    /** Adds the low eight bits of a value. */
+    public Buffer writeByte(int value) {
+        Segment last = open().writable(1, 1);
+        last.memory.put(last.tail, (byte) value);
+        return wrote(last, 1);
+    }
+
+    /** Adds the low sixteen bits of a value. */
+    public Buffer writeShort(int value) {
+        Segment last = open().writable(Short.BYTES, Short.BYTES);
+        last.memory.putShort(last.tail, (short) value);
+        return wrote(last, Short.BYTES);
+    }
+
+    /** Adds four bytes. */
+    public Buffer writeInt(int value) {
+        Segment last = open().writable(Integer.BYTES, Integer.BYTES);
+        last.memory.putInt(last.tail, value);
+        return wrote(last, Integer.BYTES);
+    }
+
+    /** Adds eight bytes. */
+    public Buffer writeLong(long value) {
+        Segment last = open().writable(Long.BYTES, Long.BYTES);
+        last.memory.putLong(last.tail, value);
+        return wrote(last, Long.BYTES);
+    }
+
+    /** Adds a value. A large one is referred to, not copied. */
+    public Buffer write(Bytes bytes) {
+        if (bytes.size() >= Chain.LINK_BYTES) {
+            open().link(Segment.over(bytes.array, 0, bytes.size()));
+            return this;
+        }
+        return write(bytes.array);
+    }
+
+    /** Adds a copy of an array. */
+    public Buffer write(byte[] source) {
+        open().write(source, 0, source.length);
+        return this;
+    }
+
+    /** Adds a copy of part of an array. */
+    public Buffer write(byte[] source, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, source.length);
+        open().write(source, offset, length);
+        return this;
+    }
+
+    /** Adds the source's remaining bytes, and moves its position past them. */
+    public Buffer write(ByteBuffer source) {
+        open().write(source, source.position(), source.remaining());
+        source.position(source.limit());
+        return this;
+    }
+
+    /** Moves every byte of another buffer to the end of this one. Large runs are relinked, not copied. */
+    public Buffer write(Buffer source) {
+        return write(source, source.size());
+    }
+
+    /** Moves the first bytes of another buffer to the end of this one. */
+    public Buffer write(Buffer source, int length) {
+        if (source == this) {
+            throw new IllegalArgumentException("a buffer cannot be written to itself");
+        }
+        source.holding(0, length).moveTo(open(), length);
+        return this;
+    }
+
+    /**
+     * Adds text.
+     *
+     * @throws MalformedTextException if the charset cannot represent it; nothing is then added
+     */
+    public Buffer writeString(String text, Charset charset) {
+        return write(Text.encode(text, charset));
+    }
+
+    /** {@return a stream that takes from this buffer, and ends when it is empty} */
+    public InputStream asInputStream() {
+        return new BufferStreams.In(this);
+    }
+
+    /** {@return a stream that adds to this buffer} */
+    public OutputStream asOutputStream() {
+        return new BufferStreams.Out(this);
+    }
+
+    /** {@return the size, never the content} Any thread may call it at any time. */
+    @Override
+    public String toString() {
+        return lease == null || lease.isHeld() ? "Buffer[" + chain.size + " bytes]" : "Buffer[no longer lent]";
+    }
+
+    private Chain open() {
+        if (lease != null && !lease.isHeld()) {
+            throw new IllegalStateException("this buffer was lent to a callback and is used outside it, or on another"
+                    + " thread; take what you want to keep with readBytes()");
+        }
+        return chain;
+    }
+
+    private Chain holding(int index, int length) {
+        if ((index | length) < 0 || (long) index + length > open().size) {
+            throw outOfRange(index, length);
+        }
+        return chain;
+    }
+
+    private IndexOutOfBoundsException outOfRange(int index, int length) {
+        return new IndexOutOfBoundsException(
+                "asked for " + length + " bytes at index " + index + " of a buffer that holds " + open().size);
+    }
+
+    private void copy(int index, byte[] target, int offset, int length) {
+        Segment first = chain.first;
+        if (first != null && index <= first.length() - length) {
+            first.memory.get(first.head + index, target, offset, length);
+        } else {
+            Scan.copy(chain, index, ByteBuffer.wrap(target), offset, length);
+        }
+    }
+
+    private Buffer wrote(Segment last, int length) {
+        last.tail += length;
+        chain.size += length;
+        return this;
+    }
+}

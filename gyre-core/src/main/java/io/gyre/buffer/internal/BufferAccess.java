@@ -1,0 +1,30 @@
+package io.gyre.buffer.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/** The way into a {@link Buffer} for the layers above, which its public API must not show. */
+public abstract class BufferAccess {
+    private static @Nullable BufferAccess installed;
+
+    protected BufferAccess() {}
+
+    /** Called by Buffer as its class is initialised. */
+    public static void install(BufferAccess access) {
+        installed = access;
+    }
+
+    public static BufferAccess get() {
+        if (installed == null) {
+            var _ = new Buffer();
+        }
+        return requireNonNull(installed);
+    }
+
+    /** A buffer over a chain, usable only while the lease is held. */
+    public abstract Buffer wrap(Chain chain, Lease lease);
+
+    public abstract Chain chain(Buffer buffer);
+}

@@ -1,0 +1,5 @@
+/**
+ * Two types for bytes. {@link io.gyre.buffer.Bytes} is an immutable value to keep and share. {@link
+ * io.gyre.buffer.Buffer} is a queue to parse from and encode into. Neither is ever released or closed.
+ */
+package io.gyre.buffer;
