@@ -10,11 +10,29 @@
   <artifactId>gyre-cli</artifactId>
   <description>The gyre command.</description>
 
+  <properties>
+    <runnable.name>gyre</runnable.name>
+    <runnable.main>io.gyre.cli.Main</runnable.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gyre</groupId>
       <artifactId>gyre-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>
