@@ -1,0 +1,93 @@
+package io.gyre.transport.posix;
+
+import static io.gyre.transport.posix.Platform.NONE;
+
+import java.nio.ByteBuffer;
+
+/**
+ * Members of C structs: the struct, the member, how many of its bytes Gyre uses, and its offsets on Linux and macOS.
+ *
+ * <p>Some members are wider on one platform or C library than on another, such as {@code msg_iovlen}. Their low bytes
+ * serve everywhere, as long as the struct is cleared first.
+ */
+public enum Field {
+    SA_LEN("sockaddr", "sa_len", 1, NONE, 0),
+    SA_FAMILY("sockaddr", "sa_family", 1, 0, 1),
+    SIN_PORT("sockaddr_in", "sin_port", 2, 2, 2),
+    SIN_ADDR("sockaddr_in", "sin_addr", 4, 4, 4),
+    SIN6_PORT("sockaddr_in6", "sin6_port", 2, 2, 2),
+    SIN6_ADDR("sockaddr_in6", "sin6_addr", 16, 8, 8),
+    SIN6_SCOPE_ID("sockaddr_in6", "sin6_scope_id", 4, 24, 24),
+    SUN_PATH("sockaddr_un", "sun_path", 104, 2, 2),
+    L_ONOFF("linger", "l_onoff", 4, 0, 0),
+    L_LINGER("linger", "l_linger", 4, 4, 4),
+    IOV_BASE("iovec", "iov_base", 8, 0, 0),
+    IOV_LEN("iovec", "iov_len", 8, 8, 8),
+    MSG_NAME("msghdr", "msg_name", 8, 0, 0),
+    MSG_NAMELEN("msghdr", "msg_namelen", 4, 8, 8),
+    MSG_IOV("msghdr", "msg_iov", 8, 16, 16),
+    MSG_IOVLEN("msghdr", "msg_iovlen", 4, 24, 24),
+    MSG_FLAGS("msghdr", "msg_flags", 4, 48, 44),
+    MSG_LEN("mmsghdr", "msg_len", 4, 56, NONE),
+    GR_INTERFACE("group_req", "gr_interface", 4, 0, 0),
+    GR_GROUP("group_req", "gr_group", 128, 8, 4),
+    GSR_INTERFACE("group_source_req", "gsr_interface", 4, 0, 0),
+    GSR_GROUP("group_source_req", "gsr_group", 128, 8, 4),
+    GSR_SOURCE("group_source_req", "gsr_source", 128, 136, 132),
+    TV_SEC("timespec", "tv_sec", 8, 0, 0),
+    TV_NSEC("timespec", "tv_nsec", 8, 8, 8),
+    IT_VALUE("itimerspec", "it_value", 16, 16, NONE),
+    EPOLL_EVENTS("epoll_event", "events", 4, 0, NONE),
+    EPOLL_DATA("epoll_event", "data", 8, 4, 8, NONE);
+
+    /** On this platform. */
+    public final int offset;
+
+    final String struct;
+    final String member;
+    final int width;
+
+    private final int linuxX86;
+    private final int linuxArm;
+    private final int darwin;
+
+    Field(String struct, String member, int width, int linux, int darwin) {
+        this(struct, member, width, linux, linux, darwin);
+    }
+
+    Field(String struct, String member, int width, int linuxX86, int linuxArm, int darwin) {
+        this.struct = struct;
+        this.member = member;
+        this.width = width;
+        this.linuxX86 = linuxX86;
+        this.linuxArm = linuxArm;
+        this.darwin = darwin;
+        offset = Platform.CURRENT.choose(linuxX86, linuxArm, darwin);
+    }
+
+    int offsetOn(Platform platform) {
+        return platform.choose(linuxX86, linuxArm, darwin);
+    }
+
+    /** Sets this member of the struct that starts at an index of memory in native order. */
+    public void put(ByteBuffer memory, int struct, long value) {
+        switch (width) {
+            case 1 -> memory.put(struct + offset, (byte) value);
+            case 2 -> memory.putShort(struct + offset, (short) value);
+            case 4 -> memory.putInt(struct + offset, (int) value);
+            case 8 -> memory.putLong(struct + offset, value);
+            default -> throw new IllegalStateException(member + " is not a number");
+        }
+    }
+
+    /** Reads this member, extending its sign. */
+    public long get(ByteBuffer memory, int struct) {
+        return switch (width) {
+            case 1 -> memory.get(struct + offset);
+            case 2 -> memory.getShort(struct + offset);
+            case 4 -> memory.getInt(struct + offset);
+            case 8 -> memory.getLong(struct + offset);
+            default -> throw new IllegalStateException(member + " is not a number");
+        };
+    }
+}

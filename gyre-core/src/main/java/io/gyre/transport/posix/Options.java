@@ -1,0 +1,187 @@
+package io.gyre.transport.posix;
+
+import io.gyre.transport.socket.Failures;
+import io.gyre.transport.socket.Role;
+import java.io.IOException;
+import java.net.NetworkInterface;
+import java.net.SocketOption;
+import java.net.StandardProtocolFamily;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Socket options, with the meanings that the JDK gives them, on the kinds of socket that it allows them on. They are
+ * known by name, so that {@code jdk.net}, which loads a library of its own, is not touched unless the user does.
+ */
+final class Options {
+    private static final int MAX_LINGER_SECONDS = 65_535;
+    private static final int MAX_OCTET = 255;
+
+    /** Where the system keeps an option. */
+    private record Place(Abi level, Abi name) {}
+
+    private Options() {}
+
+    /** Makes a new socket behave as one of the JDK's. */
+    static void setDefaults(PosixSocket socket) throws IOException {
+        boolean six = socket.family() == StandardProtocolFamily.INET6;
+        if (six) {
+            setInt(socket, Abi.IPPROTO_IPV6, Abi.IPV6_V6ONLY, 0);
+        }
+        if (Abi.SO_NOSIGPIPE.exists()) {
+            setInt(socket, Abi.SOL_SOCKET, Abi.SO_NOSIGPIPE, 1);
+        }
+        if (socket.kind.role() == Role.LISTENING && socket.family() != StandardProtocolFamily.UNIX) {
+            setInt(socket, Abi.SOL_SOCKET, Abi.SO_REUSEADDR, 1);
+        }
+        if (socket.kind.role() == Role.PACKET && Platform.IS_LINUX) {
+            // Otherwise it receives from every group that any socket on the host has joined. Old kernels refuse.
+            trySetInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_ALL, 0);
+            if (six) {
+                trySetInt(socket, Abi.IPPROTO_IPV6, Abi.IPV6_MULTICAST_ALL, 0);
+            }
+        }
+    }
+
+    static void set(PosixSocket socket, SocketOption<?> option, Object value) throws IOException {
+        Place place = place(socket, option);
+        if (value instanceof NetworkInterface via) {
+            Multicast.setInterface(socket, via);
+        } else if (isLinger(place)) {
+            setLinger(socket, place, (Integer) value);
+        } else {
+            int number = value instanceof Boolean on ? (on ? 1 : 0) : checked(option, (Integer) value);
+            setInt(socket, place.level, place.name, number);
+            // Linux applies a dual-stack socket's IPv4 options to its IPv4 traffic.
+            if (place.level == Abi.IPPROTO_IPV6 && Platform.IS_LINUX) {
+                trySetInt(socket, Abi.IPPROTO_IP, Abi.valueOf(option.name()), number);
+            }
+        }
+    }
+
+    private static int checked(SocketOption<?> option, int value) {
+        boolean octet = option.name().startsWith("IP_");
+        if (value < 0 || (octet && value > MAX_OCTET)) {
+            throw new IllegalArgumentException(
+                    option.name() + (octet ? " must be 0 to 255, not " : " must not be negative: ") + value);
+        }
+        return value;
+    }
+
+    static @Nullable Object get(PosixSocket socket, SocketOption<?> option) throws IOException {
+        Place place = place(socket, option);
+        if (option.type() == NetworkInterface.class) {
+            return Multicast.getInterface(socket);
+        }
+        if (isLinger(place)) {
+            try (Scratch scratch = read(socket, place.level, place.name, Abi.SIZEOF_LINGER.value)) {
+                return Field.L_ONOFF.get(scratch.memory, 0) == 0 ? -1 : (int) Field.L_LINGER.get(scratch.memory, 0);
+            }
+        }
+        int number = getInt(socket, place.level, place.name);
+        if (option.type() == Boolean.class) {
+            return number != 0;
+        }
+        // Linux doubles a buffer's size for its own bookkeeping, and reports that.
+        boolean doubled = Platform.IS_LINUX && (place.name == Abi.SO_SNDBUF || place.name == Abi.SO_RCVBUF);
+        return doubled ? number / 2 : number;
+    }
+
+    private static Place place(PosixSocket socket, SocketOption<?> option) {
+        Role role = socket.kind.role();
+        boolean inet = socket.family() != StandardProtocolFamily.UNIX;
+        boolean six = socket.family() == StandardProtocolFamily.INET6;
+        boolean tcp = inet && role != Role.PACKET;
+        boolean connection = inet && role == Role.STREAM;
+        boolean udp = role == Role.PACKET;
+        Abi ip = six ? Abi.IPPROTO_IPV6 : Abi.IPPROTO_IP;
+        Place place =
+                switch (option.name()) {
+                    case "SO_RCVBUF" -> when(true, Abi.SOL_SOCKET, Abi.SO_RCVBUF);
+                    case "SO_SNDBUF" -> when(role != Role.LISTENING, Abi.SOL_SOCKET, Abi.SO_SNDBUF);
+                    case "SO_REUSEADDR" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEADDR);
+                    case "SO_REUSEPORT" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEPORT);
+                    case "SO_KEEPALIVE" -> when(connection, Abi.SOL_SOCKET, Abi.SO_KEEPALIVE);
+                    case "SO_BROADCAST" -> when(udp, Abi.SOL_SOCKET, Abi.SO_BROADCAST);
+                    case "SO_LINGER" ->
+                        when(role == Role.STREAM, Abi.SOL_SOCKET, either(Abi.SO_LINGER, Abi.SO_LINGER_SEC));
+                    case "TCP_NODELAY" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_NODELAY);
+                    case "TCP_QUICKACK" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_QUICKACK);
+                    case "TCP_KEEPIDLE" -> when(tcp, Abi.IPPROTO_TCP, either(Abi.TCP_KEEPIDLE, Abi.TCP_KEEPALIVE));
+                    case "TCP_KEEPINTERVAL" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPINTVL);
+                    case "TCP_KEEPCOUNT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPCNT);
+                    case "TCP_USER_TIMEOUT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_USER_TIMEOUT);
+                    case "IP_TOS" -> when(connection || udp, ip, six ? Abi.IPV6_TCLASS : Abi.IP_TOS);
+                    case "IP_MULTICAST_IF" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_IF : Abi.IP_MULTICAST_IF);
+                    case "IP_MULTICAST_TTL" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_HOPS : Abi.IP_MULTICAST_TTL);
+                    case "IP_MULTICAST_LOOP" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_LOOP : Abi.IP_MULTICAST_LOOP);
+                    default -> null;
+                };
+        if (place == null) {
+            throw Failures.unsupported(option, socket.kind.sockets().transport());
+        }
+        return place;
+    }
+
+    private static @Nullable Place when(boolean applies, Abi level, Abi name) {
+        return applies && name.exists() ? new Place(level, name) : null;
+    }
+
+    private static Abi either(Abi linux, Abi darwin) {
+        return linux.exists() ? linux : darwin;
+    }
+
+    private static boolean isLinger(Place place) {
+        return place.name == Abi.SO_LINGER || place.name == Abi.SO_LINGER_SEC;
+    }
+
+    private static void setLinger(PosixSocket socket, Place place, int seconds) throws IOException {
+        try (Scratch scratch = new Scratch(Abi.SIZEOF_LINGER.value)) {
+            Field.L_ONOFF.put(scratch.memory, 0, seconds < 0 ? 0 : 1);
+            Field.L_LINGER.put(scratch.memory, 0, Math.clamp(seconds, 0, MAX_LINGER_SECONDS));
+            check(write(socket, place.level, place.name, scratch, Abi.SIZEOF_LINGER.value), "setting", place.name);
+            socket.lingers = seconds > 0;
+        }
+    }
+
+    static void setInt(PosixSocket socket, Abi level, Abi name, int value) throws IOException {
+        check(trySetInt(socket, level, name, value), "setting", name);
+    }
+
+    static int trySetInt(PosixSocket socket, Abi level, Abi name, int value) throws IOException {
+        try (Scratch scratch = new Scratch(Integer.BYTES)) {
+            scratch.memory.putInt(0, value);
+            return write(socket, level, name, scratch, Integer.BYTES);
+        }
+    }
+
+    /** Sets an option to the first bytes of the scratch memory. */
+    static int write(PosixSocket socket, Abi level, Abi name, Scratch value, int bytes) throws IOException {
+        return value.call(Libc.SETSOCKOPT, socket.openFd(), level.value, name.value, value.address, bytes, 0);
+    }
+
+    static int getInt(PosixSocket socket, Abi level, Abi name) throws IOException {
+        try (Scratch scratch = read(socket, level, name, Integer.BYTES)) {
+            return scratch.memory.getInt(0);
+        }
+    }
+
+    /** Returns memory that starts with the option's value, for the caller to close. */
+    private static Scratch read(PosixSocket socket, Abi level, Abi name, int bytes) throws IOException {
+        int fd = socket.openFd();
+        Scratch scratch = new Scratch(bytes + Integer.BYTES);
+        scratch.memory.putInt(bytes, bytes);
+        int result =
+                scratch.call(Libc.GETSOCKOPT, fd, level.value, name.value, scratch.address, scratch.address + bytes, 0);
+        if (result < 0) {
+            scratch.close();
+            throw Errno.exception(result, "reading", name);
+        }
+        return scratch;
+    }
+
+    private static void check(int result, String operation, Abi name) throws IOException {
+        if (result < 0) {
+            throw Errno.exception(result, operation, name);
+        }
+    }
+}

@@ -1,0 +1,240 @@
+package io.gyre.transport.posix;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.driver.PacketSocket.Membership;
+import io.gyre.transport.socket.Arguments;
+import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.Role;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
+import java.net.SocketOption;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ClosedChannelException;
+import org.jspecify.annotations.Nullable;
+
+/** A socket's descriptor. {@link Sockets} opens it, and {@link PosixTransfers} moves its data. */
+public final class PosixSocket implements RawSocket {
+    private static final int CLOSED = -1;
+    private static final int LENGTH_INDEX = Sockaddr.MAX_BYTES;
+
+    final Sockets.Kind kind;
+
+    /** Whether {@code SO_LINGER} is positive, which would make {@code close} block. */
+    boolean lingers;
+
+    private int fd;
+
+    PosixSocket(int fd, Sockets.Kind kind) {
+        this.fd = fd;
+        this.kind = kind;
+    }
+
+    /** The descriptor, or -1 once closed. */
+    public int fd() {
+        return fd;
+    }
+
+    public ProtocolFamily family() {
+        return kind.family();
+    }
+
+    /** Takes over a descriptor that this listening socket accepted. */
+    public PosixSocket adopt(int accepted) {
+        return new PosixSocket(accepted, kind.accepted());
+    }
+
+    int openFd() throws ClosedChannelException {
+        if (fd == CLOSED) {
+            throw new ClosedChannelException();
+        }
+        return fd;
+    }
+
+    @Override
+    public <T> void setOption(SocketOption<T> option, T value) throws IOException {
+        Options.set(this, option, requireNonNull(value, "value"));
+    }
+
+    @Override
+    public <T> T getOption(SocketOption<T> option) throws IOException {
+        return option.type().cast(Options.get(this, option));
+    }
+
+    @Override
+    public void bind(SocketAddress local) throws IOException {
+        check(callWithAddress(Libc.BIND, local, "bind to"), "bind to", local);
+    }
+
+    @Override
+    public void listen(SocketAddress local, int backlog) throws IOException {
+        bind(local);
+        try (Scratch scratch = new Scratch(0)) {
+            // The kernel lowers the backlog to its maximum.
+            check(scratch.call(Libc.LISTEN, fd, Math.max(backlog, 1), 0), "listen on", local);
+        }
+    }
+
+    @Override
+    public boolean connect(SocketAddress remote) throws IOException {
+        int result = callWithAddress(Libc.CONNECT, Arguments.connectTarget(remote, family()), "connect to");
+        if (Errno.EINPROGRESS.is(result) || Errno.EINTR.is(result)) {
+            return false;
+        }
+        check(result, "connect to", remote);
+        return true;
+    }
+
+    @Override
+    public boolean finishConnect(SocketAddress remote) throws IOException {
+        check(-Options.getInt(this, Abi.SOL_SOCKET, Abi.SO_ERROR), "connect to", remote);
+        return name(Libc.GETPEERNAME) != null;
+    }
+
+    @Override
+    public void disconnect() throws IOException {
+        InetSocketAddress before = (InetSocketAddress) localAddress();
+        try (Scratch scratch = new Scratch(Sockaddr.MAX_BYTES)) {
+            Field.SA_FAMILY.put(scratch.memory, 0, Abi.AF_UNSPEC.value);
+            int result = scratch.call(Libc.CONNECT, openFd(), scratch.address, addressBytes());
+            // macOS disconnects, and then complains of the family.
+            if (!Errno.EAFNOSUPPORT.is(result) && !(Errno.EINVAL.is(result) && !Platform.IS_LINUX)) {
+                check(result, "disconnect of", before);
+            }
+        }
+        // Linux gives up a port that it chose itself.
+        if (before != null && name(Libc.GETSOCKNAME) instanceof InetSocketAddress after && after.getPort() == 0) {
+            bind(new InetSocketAddress(after.getAddress(), before.getPort()));
+        }
+    }
+
+    private int callWithAddress(Libc function, SocketAddress address, String operation) throws IOException {
+        try (Scratch scratch = new Scratch(Sockaddr.MAX_BYTES)) {
+            int length = Sockaddr.write(scratch.memory, 0, address, family(), operation);
+            return scratch.call(function, openFd(), scratch.address, length);
+        }
+    }
+
+    @Override
+    public @Nullable SocketAddress localAddress() throws IOException {
+        SocketAddress local = name(Libc.GETSOCKNAME);
+        if (local instanceof UnixDomainSocketAddress unix) {
+            // A connected socket that was never bound has an address, with an empty path.
+            return unix.getPath().toString().isEmpty() && name(Libc.GETPEERNAME) == null ? null : local;
+        }
+        return local instanceof InetSocketAddress inet && inet.getPort() != 0 ? local : null;
+    }
+
+    /** On Linux a TCP socket answers from the start of its connect, and also after a reset. */
+    @Override
+    public @Nullable SocketAddress remoteAddress() throws IOException {
+        if (!kind.sockets().linuxCalls() || family() == StandardProtocolFamily.UNIX) {
+            return name(Libc.GETPEERNAME);
+        }
+        try (Scratch scratch = new Scratch(LENGTH_INDEX + Integer.BYTES)) {
+            // Unlike getpeername this survives a reset, so accept need not keep the address. The length must be exact.
+            scratch.memory.putInt(LENGTH_INDEX, addressBytes());
+            long length = scratch.address + LENGTH_INDEX;
+            int level = Abi.SOL_SOCKET.value;
+            int result =
+                    scratch.call(Libc.GETSOCKOPT, openFd(), level, Abi.SO_PEERNAME.value, scratch.address, length, 0);
+            return result < 0 ? name(Libc.GETPEERNAME) : Sockaddr.read(scratch.memory, 0, addressBytes());
+        }
+    }
+
+    private int addressBytes() {
+        return (family() == StandardProtocolFamily.INET ? Abi.SIZEOF_SOCKADDR_IN : Abi.SIZEOF_SOCKADDR_IN6).value;
+    }
+
+    private @Nullable SocketAddress name(Libc function) throws IOException {
+        try (Scratch scratch = new Scratch(LENGTH_INDEX + Integer.BYTES)) {
+            scratch.memory.putInt(LENGTH_INDEX, Sockaddr.MAX_BYTES);
+            int result = scratch.call(function, openFd(), scratch.address, scratch.address + LENGTH_INDEX);
+            // macOS says EINVAL of a socket that was reset.
+            if (Errno.ENOTCONN.is(result) || Errno.EINVAL.is(result)) {
+                return null;
+            }
+            check(result, "reading the address of", null);
+            return Sockaddr.read(scratch.memory, 0, scratch.memory.getInt(LENGTH_INDEX));
+        }
+    }
+
+    @Override
+    public void shutdownInput() throws IOException {
+        shutdown(Abi.SHUT_RD, "ending the input from");
+    }
+
+    @Override
+    public void shutdownOutput() throws IOException {
+        shutdown(Abi.SHUT_WR, "ending the output to");
+    }
+
+    private void shutdown(Abi direction, String operation) throws IOException {
+        try (Scratch scratch = new Scratch(0)) {
+            int result = scratch.call(Libc.SHUTDOWN, openFd(), direction.value, 0);
+            // After a reset both directions have already ended, and the next receive says why.
+            if (result < 0 && !Errno.ENOTCONN.is(result)) {
+                throw failure(result, operation);
+            }
+        }
+    }
+
+    @Override
+    public void changeMembership(
+            Membership change, InetAddress group, NetworkInterface via, @Nullable InetAddress source)
+            throws IOException {
+        Multicast.changeMembership(this, change, group, via, source);
+    }
+
+    /** The exception for a negative result. It names the peer, or the local address of a listening socket. */
+    public IOException failure(long result, String operation) {
+        SocketAddress subject;
+        try {
+            subject = kind.role() == Role.LISTENING ? localAddress() : remoteAddress();
+        } catch (IOException closed) {
+            return closed;
+        }
+        // macOS reports a send that races the peer's close as EPROTOTYPE.
+        long reported = Errno.EPROTOTYPE.is(result) ? -Errno.ECONNRESET.value : result;
+        return kind.role() == Role.PACKET
+                ? Errno.packetException(result, operation, subject)
+                : Errno.exception(reported, operation, subject);
+    }
+
+    private static void check(int result, String operation, @Nullable Object subject) throws IOException {
+        if (result < 0) {
+            throw Errno.exception(result, operation, subject);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (lingers) {
+            linger(-1);
+        }
+        if (fd != CLOSED) {
+            Scratch.closeDescriptor(fd);
+            fd = CLOSED;
+        }
+    }
+
+    @Override
+    public void abort() {
+        linger(0);
+        close();
+    }
+
+    private void linger(int seconds) {
+        try {
+            setOption(StandardSocketOptions.SO_LINGER, seconds);
+        } catch (IOException e) {
+            // Only a socket that is closed or reset refuses, and that has nothing left to send.
+        }
+    }
+}

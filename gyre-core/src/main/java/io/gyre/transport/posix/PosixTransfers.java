@@ -1,0 +1,148 @@
+package io.gyre.transport.posix;
+
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.driver.OpenFile;
+import io.gyre.driver.PacketSocket.Packet;
+import io.gyre.transport.socket.Failures;
+import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.Transfers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves the data of {@link PosixSocket}s. Make it on the loop. Only {@code accept} and {@code sendFile} need a
+ * non-blocking descriptor, as the other calls pass {@code MSG_DONTWAIT}. None sleeps, so none is interrupted.
+ */
+public final class PosixTransfers implements Transfers {
+    static final int RECEIVE_FLAGS = Abi.MSG_DONTWAIT.value;
+    static final int SEND_FLAGS = RECEIVE_FLAGS | (Abi.MSG_NOSIGNAL.exists() ? Abi.MSG_NOSIGNAL.value : 0);
+
+    private static final int WOULD_BLOCK = -Errno.EAGAIN.value;
+    private static final int VECTORS_INDEX = Messages.HEADER_BYTES;
+
+    private final SegmentPool pool;
+    private final Scratch scratch = new Scratch(VECTORS_INDEX + MAX_GATHER * Messages.VECTOR_BYTES);
+    private @Nullable DatagramBatch datagrams;
+
+    public PosixTransfers(SegmentPool pool) {
+        this.pool = pool;
+    }
+
+    @Override
+    public @Nullable PosixSocket accept(RawSocket listening) throws IOException {
+        PosixSocket socket = (PosixSocket) listening;
+        Sockets sockets = socket.kind.sockets();
+        Libc function = sockets.linuxCalls() ? Libc.ACCEPT4 : Libc.ACCEPT;
+        while (true) {
+            int fd = scratch.call(function, socket.fd(), 0, 0, sockets.creationFlags(), 0, 0);
+            if (fd >= 0) {
+                if (sockets.applyCreationFlags(scratch, fd) >= 0) {
+                    return socket.adopt(fd);
+                }
+                // macOS refuses for a connection that has already been reset.
+                Scratch.closeDescriptor(fd);
+            } else if (fd == WOULD_BLOCK) {
+                return null;
+            } else if (!Errno.isPassingAcceptFailure(fd)) {
+                throw socket.failure(fd, "accept on");
+            }
+        }
+    }
+
+    @Override
+    public int receive(RawSocket stream, Segment into) throws IOException {
+        PosixSocket socket = (PosixSocket) stream;
+        int result = scratch.call(Libc.RECVFROM, socket.fd(), into.tailAddress(), into.room(), RECEIVE_FLAGS, 0, 0);
+        if (result > 0) {
+            into.tail += result;
+            return result;
+        }
+        return result == 0 ? END : orNothing(socket, result, "receive from");
+    }
+
+    @Override
+    public long send(RawSocket stream, Segment first, long bytes) throws IOException {
+        PosixSocket socket = (PosixSocket) stream;
+        int result;
+        if (bytes <= first.length()) {
+            result = scratch.call(Libc.SENDTO, socket.fd(), first.headAddress(), bytes, SEND_FLAGS, 0, 0);
+        } else {
+            int count = Messages.gather(scratch.memory, VECTORS_INDEX, MAX_GATHER, first, bytes);
+            Messages.header(scratch.memory, 0, 0, 0, scratch.address + VECTORS_INDEX, count);
+            result = scratch.call(Libc.SENDMSG, socket.fd(), scratch.address, SEND_FLAGS);
+        }
+        return result >= 0 ? result : orNothing(socket, result, "send to");
+    }
+
+    private static int orNothing(PosixSocket socket, int result, String operation) throws IOException {
+        if (result == WOULD_BLOCK) {
+            return 0;
+        }
+        throw socket.failure(result, operation);
+    }
+
+    @Override
+    public PosixFile openFile(Path path) throws IOException {
+        return PosixFile.open(path);
+    }
+
+    // There is no flag against SIGPIPE here, but the JVM ignores that signal.
+    @Override
+    public long sendFile(RawSocket stream, OpenFile file, long position, long bytes) throws IOException {
+        PosixSocket socket = (PosixSocket) stream;
+        PosixFile source = (PosixFile) file;
+        long count = Math.min(bytes, MAX_FILE_CHUNK);
+        int result;
+        do {
+            result = Platform.IS_LINUX
+                    ? linuxSendFile(socket, source, position, count)
+                    : darwinSendFile(socket, source, position, count);
+        } while (Errno.EINTR.is(result));
+        if (result == 0) {
+            throw Failures.fileEnded(source.path(), position);
+        }
+        return result > 0 ? result : orNothing(socket, result, "send to");
+    }
+
+    private int linuxSendFile(PosixSocket socket, PosixFile file, long position, long count) {
+        scratch.memory.putLong(0, position);
+        return scratch.call(Libc.SENDFILE, socket.fd(), file.fd(), scratch.address, count, 0, 0);
+    }
+
+    /** macOS takes the file first, and reports progress through the count even when the call fails. */
+    private int darwinSendFile(PosixSocket socket, PosixFile file, long position, long count) {
+        scratch.memory.putLong(0, count);
+        int result = scratch.call(Libc.SENDFILE, file.fd(), socket.fd(), position, scratch.address, 0, 0);
+        int sent = (int) scratch.memory.getLong(0);
+        boolean counted = result == 0 || result == WOULD_BLOCK || Errno.EINTR.is(result);
+        return counted && sent > 0 ? sent : result;
+    }
+
+    @Override
+    public boolean receivePackets(RawSocket socket, int limit, List<Arrival> into) throws IOException {
+        return datagrams().receive((PosixSocket) socket, limit, into);
+    }
+
+    @Override
+    public int sendPackets(RawSocket socket, List<Packet> packets) throws IOException {
+        return datagrams().send((PosixSocket) socket, packets);
+    }
+
+    private DatagramBatch datagrams() {
+        if (datagrams == null) {
+            datagrams = new DatagramBatch(pool);
+        }
+        return datagrams;
+    }
+
+    @Override
+    public void close() {
+        scratch.close();
+        if (datagrams != null) {
+            datagrams.close();
+        }
+    }
+}

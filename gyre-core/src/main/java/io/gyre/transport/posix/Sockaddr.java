@@ -1,0 +1,128 @@
+package io.gyre.transport.posix;
+
+import io.gyre.transport.socket.Arguments;
+import io.gyre.transport.socket.Failures;
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+
+/** Converts between the JDK's socket addresses and C's, in memory of native order. */
+public final class Sockaddr {
+    /** Room for any address. */
+    public static final int MAX_BYTES = Abi.SIZEOF_SOCKADDR_STORAGE.value;
+
+    private static final int MAPPED_PREFIX = 12;
+
+    private Sockaddr() {}
+
+    /**
+     * Writes an address as a socket of this family needs it, and returns its length.
+     *
+     * @param operation for the message, if the socket cannot use the address
+     */
+    public static int write(ByteBuffer memory, int at, SocketAddress address, ProtocolFamily family, String operation)
+            throws IOException {
+        Arguments.checkAddress(operation, address, family);
+        if (address instanceof InetSocketAddress inet) {
+            return family == StandardProtocolFamily.INET
+                    ? writeInet4(memory, at, inet.getAddress(), inet.getPort())
+                    : writeInet6(memory, at, inet.getAddress(), inet.getPort());
+        }
+        byte[] path = encode(((UnixDomainSocketAddress) address).getPath());
+        int longest = Abi.SIZEOF_SOCKADDR_UN.value - Field.SUN_PATH.offset - 1;
+        if (path.length == 0 || path.length > longest) {
+            String reason = path.length == 0 ? "the path is empty" : "the path is too long: over " + longest + " bytes";
+            throw new SocketException(Failures.message(operation, address, reason));
+        }
+        int length = begin(memory, at, Abi.AF_UNIX, Abi.SIZEOF_SOCKADDR_UN);
+        memory.put(at + Field.SUN_PATH.offset, path);
+        return length;
+    }
+
+    private static int writeInet4(ByteBuffer memory, int at, InetAddress host, int port) {
+        int length = begin(memory, at, Abi.AF_INET, Abi.SIZEOF_SOCKADDR_IN);
+        Field.SIN_PORT.put(memory, at, Short.reverseBytes((short) port));
+        memory.put(at + Field.SIN_ADDR.offset, host.getAddress());
+        return length;
+    }
+
+    private static int writeInet6(ByteBuffer memory, int at, InetAddress host, int port) {
+        int length = begin(memory, at, Abi.AF_INET6, Abi.SIZEOF_SOCKADDR_IN6);
+        Field.SIN6_PORT.put(memory, at, Short.reverseBytes((short) port));
+        int bytes = at + Field.SIN6_ADDR.offset;
+        if (host instanceof Inet6Address six) {
+            memory.put(bytes, six.getAddress());
+            Field.SIN6_SCOPE_ID.put(memory, at, six.getScopeId());
+        } else if (!host.isAnyLocalAddress()) {
+            // As ::ffff:a.b.c.d. The IPv4 wildcard stays all zeros, and so stands for both families, as in the JDK.
+            memory.putShort(bytes + MAPPED_PREFIX - Short.BYTES, (short) -1);
+            memory.put(bytes + MAPPED_PREFIX, host.getAddress());
+        }
+        return length;
+    }
+
+    private static int begin(ByteBuffer memory, int at, Abi family, Abi size) {
+        Scratch.clear(memory, at, size.value);
+        if (Field.SA_LEN.offset != Platform.NONE) {
+            Field.SA_LEN.put(memory, at, size.value);
+        }
+        Field.SA_FAMILY.put(memory, at, family.value);
+        return size.value;
+    }
+
+    /** Reads an address that the kernel wrote. A mapped IPv4 address comes back as IPv4. */
+    public static SocketAddress read(ByteBuffer memory, int at, int length) throws IOException {
+        long family = length < Field.SUN_PATH.offset ? Abi.AF_UNIX.value : Field.SA_FAMILY.get(memory, at);
+        if (family == Abi.AF_INET.value) {
+            InetAddress host = InetAddress.getByAddress(copy(memory, at + Field.SIN_ADDR.offset, 4));
+            return new InetSocketAddress(host, port(Field.SIN_PORT, memory, at));
+        }
+        if (family == Abi.AF_INET6.value) {
+            byte[] bytes = copy(memory, at + Field.SIN6_ADDR.offset, 16);
+            int scope = (int) Field.SIN6_SCOPE_ID.get(memory, at);
+            InetAddress host =
+                    scope == 0 ? InetAddress.getByAddress(bytes) : Inet6Address.getByAddress(null, bytes, scope);
+            return new InetSocketAddress(host, port(Field.SIN6_PORT, memory, at));
+        }
+        int start = at + Field.SUN_PATH.offset;
+        int end = start;
+        while (end < at + Math.min(length, MAX_BYTES) && memory.get(end) != 0) {
+            end++;
+        }
+        try {
+            return UnixDomainSocketAddress.of(new String(copy(memory, start, end - start), pathCharset()));
+        } catch (InvalidPathException e) {
+            // The peer chose its path, and may have used bytes that this JVM's paths cannot hold.
+            return UnixDomainSocketAddress.of("");
+        }
+    }
+
+    private static int port(Field field, ByteBuffer memory, int at) {
+        return Short.toUnsignedInt(Short.reverseBytes((short) field.get(memory, at)));
+    }
+
+    private static byte[] copy(ByteBuffer memory, int at, int length) {
+        byte[] bytes = new byte[length];
+        memory.get(at, bytes);
+        return bytes;
+    }
+
+    /** A path as the JDK would give it to the system, without the final zero. */
+    static byte[] encode(Path path) {
+        return path.toString().getBytes(pathCharset());
+    }
+
+    private static Charset pathCharset() {
+        return Charset.forName(System.getProperty("sun.jnu.encoding"));
+    }
+}

@@ -1,0 +1,99 @@
+package io.gyre.transport.posix;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.transport.socket.Role;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+import java.net.StandardProtocolFamily;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens one transport's sockets. Thread-safe.
+ *
+ * @param transport its name, for messages
+ * @param blocking whether the descriptors block, as io_uring's do
+ * @param linuxCalls whether to use {@code accept4}, {@code recvmmsg} and the like, or only the calls that macOS has too
+ */
+public record Sockets(String transport, boolean blocking, boolean linuxCalls) {
+    /** What a socket is. All that one listening socket accepts share its {@code child}. */
+    record Kind(
+            Sockets sockets,
+            ProtocolFamily family,
+            Role role,
+            @Nullable Kind child) {
+        Kind accepted() {
+            return requireNonNull(child, "not a listening socket");
+        }
+    }
+
+    public PosixSocket open(ProtocolFamily family, Role role) throws IOException {
+        if (role == Role.PACKET && family == StandardProtocolFamily.UNIX) {
+            throw new UnsupportedOperationException("the " + transport + " transport has no Unix domain datagrams");
+        }
+        int type = (role == Role.PACKET ? Abi.SOCK_DGRAM : Abi.SOCK_STREAM).value;
+        try (Scratch scratch = new Scratch(0)) {
+            int fd = scratch.call(Libc.SOCKET, domain(family).value, type | creationFlags(), 0);
+            if (fd < 0) {
+                throw Errno.exception(fd, "opening a socket of family", family);
+            }
+            Kind child = role == Role.LISTENING ? new Kind(this, family, Role.STREAM, null) : null;
+            PosixSocket socket = new PosixSocket(fd, new Kind(this, family, role, child));
+            try {
+                int result = applyCreationFlags(scratch, fd);
+                if (result < 0) {
+                    throw Errno.exception(result, "opening a socket of family", family);
+                }
+                Options.setDefaults(socket);
+                return socket;
+            } catch (IOException e) {
+                socket.close();
+                throw e;
+            }
+        }
+    }
+
+    /** The flags for {@code socket} and {@code accept4}. */
+    public int creationFlags() {
+        return linuxCalls ? Abi.SOCK_CLOEXEC.value | (blocking ? 0 : Abi.SOCK_NONBLOCK.value) : 0;
+    }
+
+    /** Where a descriptor cannot be born with its flags, sets them. */
+    int applyCreationFlags(Scratch scratch, int fd) {
+        if (linuxCalls) {
+            return 0;
+        }
+        int result = scratch.fcntl(fd, Abi.F_SETFD, Abi.FD_CLOEXEC);
+        return result < 0 || blocking ? result : scratch.fcntl(fd, Abi.F_SETFL, Abi.O_NONBLOCK);
+    }
+
+    private static Abi domain(ProtocolFamily family) {
+        if (family == StandardProtocolFamily.INET6) {
+            return Abi.AF_INET6;
+        }
+        if (family == StandardProtocolFamily.INET) {
+            return Abi.AF_INET;
+        }
+        if (family == StandardProtocolFamily.UNIX) {
+            return Abi.AF_UNIX;
+        }
+        throw new UnsupportedOperationException("unknown protocol family " + family);
+    }
+
+    /** {@code INET6}, unless the kernel lacks it or the JVM was told to use IPv4 alone. */
+    public static ProtocolFamily widestFamily() {
+        if (Boolean.getBoolean("java.net.preferIPv4Stack")) {
+            return StandardProtocolFamily.INET;
+        }
+        try (Scratch scratch = new Scratch(0)) {
+            int fd = scratch.call(Libc.SOCKET, Abi.AF_INET6.value, Abi.SOCK_STREAM.value, 0);
+            if (fd >= 0) {
+                Scratch.closeDescriptor(fd);
+            }
+            // A shortage of descriptors says nothing about IPv6.
+            return fd >= 0 || Errno.EMFILE.is(fd) || Errno.ENFILE.is(fd)
+                    ? StandardProtocolFamily.INET6
+                    : StandardProtocolFamily.INET;
+        }
+    }
+}

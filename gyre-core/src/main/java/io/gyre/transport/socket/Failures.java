@@ -1,0 +1,79 @@
+package io.gyre.transport.socket;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.Inet6Address;
+import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
+import java.net.PortUnreachableException;
+import java.net.SocketException;
+import java.net.SocketOption;
+import java.nio.channels.ClosedChannelException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Words every transport's failures alike, as in {@code connect to 127.0.0.1:9 failed: Connection refused}. */
+public final class Failures {
+    private Failures() {}
+
+    /**
+     * A failure's message.
+     *
+     * @param operation with the preposition that leads to the subject, if there is one: {@code "send to"}
+     * @param subject usually an address
+     */
+    public static String message(String operation, @Nullable Object subject, @Nullable String reason) {
+        StringBuilder text = new StringBuilder(operation);
+        if (subject != null) {
+            text.append(' ').append(show(subject));
+        } else if (operation.endsWith(" to") || operation.endsWith(" from")) {
+            text.append(" the peer");
+        } else if (operation.endsWith(" on") || operation.endsWith(" of")) {
+            text.append(" the socket");
+        }
+        return text.append(" failed: ").append(reason).toString();
+    }
+
+    private static String show(Object subject) {
+        if (!(subject instanceof InetSocketAddress address)) {
+            return subject.toString();
+        }
+        String host = address.getHostString();
+        boolean literal6 = address.getAddress() instanceof Inet6Address && host.indexOf(':') >= 0;
+        return (literal6 ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    /** The same kind of exception as the JDK threw, with the operation and the subject added. */
+    public static IOException restate(String operation, @Nullable Object subject, Exception cause) {
+        if (cause instanceof ClosedChannelException closed) {
+            return closed;
+        }
+        String reason = cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+        String message = message(operation, subject, reason);
+        IOException restated;
+        if (cause instanceof BindException) {
+            restated = new BindException(message);
+        } else if (cause instanceof ConnectException) {
+            restated = new ConnectException(message);
+        } else if (cause instanceof NoRouteToHostException) {
+            restated = new NoRouteToHostException(message);
+        } else if (cause instanceof PortUnreachableException) {
+            restated = new PortUnreachableException(message);
+        } else {
+            restated = new SocketException(message);
+        }
+        restated.initCause(cause);
+        return restated;
+    }
+
+    public static UnsupportedOperationException unsupported(SocketOption<?> option, String transport) {
+        return new UnsupportedOperationException(
+                "this socket of the " + transport + " transport has no option " + option.name());
+    }
+
+    public static EOFException fileEnded(Path path, long position) {
+        return new EOFException(message("send of", path, "the file ends at or before byte " + position));
+    }
+}

@@ -1,0 +1,8 @@
+package io.gyre.transport.socket;
+
+/** What a socket is for. */
+public enum Role {
+    STREAM,
+    LISTENING,
+    PACKET
+}
