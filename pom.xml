@@ -272,6 +272,43 @@
     </profile>
 
     <profile>
+      <!--
+        The jar and Javadoc plugins read module-info.class in Maven's own JVM, whatever the toolchain, and Java 17
+        refuses class file version 69 ("E"). A descriptor has no code and the same format in both, so mark it 61 ("=").
+      -->
+      <id>module-descriptor</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <id>descriptor-readable-by-java-17</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <replaceregexp file="${project.build.outputDirectory}/module-info.class" encoding="ISO-8859-1"
+                                   match="(?&lt;=\A\xCA\xFE\xBA\xBE\x00{3})E" replace="="
+                                   preserveLastModified="true"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
       <!-- The formatter and Error Prone run inside Maven. .mvn/jvm.config opens the compiler's packages to them. -->
       <id>lint</id>
       <properties>
