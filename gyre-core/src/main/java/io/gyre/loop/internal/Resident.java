@@ -9,6 +9,8 @@ public abstract class Resident {
     int index = -1;
 
     boolean flushRequested;
+    boolean toldToShutDown;
+    boolean toldToAbort;
 
     /** The loop's flush phase, after a request. A request made during it is served before the loop sleeps. */
     protected abstract void flush();

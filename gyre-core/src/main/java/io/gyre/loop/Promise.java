@@ -1,0 +1,282 @@
+package io.gyre.loop;
+
+import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Simulator;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The side of a {@link LoopFuture} that completes it. Get one from {@link EventLoop#newPromise()}. Any thread may call
+ * any method.
+ *
+ * @param <T> the result's type
+ */
+public final class Promise<T extends @Nullable Object> implements LoopFuture<T> {
+    private static final Object NULL = new Object();
+
+    private record Failure(Throwable cause, boolean interrupts) {}
+
+    private final LoopCore core;
+
+    /** Null while unfinished, then the result, {@link #NULL} or a {@link Failure}. Written under the lock. */
+    private volatile @Nullable Object outcome;
+
+    // Guarded by this.
+    private @Nullable List<Consumer<? super LoopFuture<T>>> listeners;
+    private boolean notifying;
+    private boolean awaited;
+    private boolean uncancellable;
+
+    Promise(LoopCore core) {
+        this.core = core;
+    }
+
+    /** Completes this with a result, and returns false if it was already complete. */
+    public boolean succeed(T value) {
+        return complete(value == null ? NULL : value, false);
+    }
+
+    /** Completes this with a failure, and returns false if it was already complete. */
+    public boolean fail(Throwable cause) {
+        return complete(new Failure(Objects.requireNonNull(cause, "cause"), false), false);
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        return outcome == null && complete(new Failure(new CancellationException(), mayInterruptIfRunning), true);
+    }
+
+    /** As {@code cancel(true)}, with a timeout as the cause. */
+    boolean timeOut(TimeoutException cause) {
+        return complete(new Failure(cause, true), true);
+    }
+
+    /** Makes {@link #cancel} do nothing from now on, as suits a future that many share. Returns this promise. */
+    public synchronized Promise<T> uncancellable() {
+        uncancellable = true;
+        return this;
+    }
+
+    /** {@return this promise, as the type to hand to those who only wait for it} */
+    public LoopFuture<T> future() {
+        return this;
+    }
+
+    private boolean complete(Object result, boolean cancelling) {
+        core.checkThread();
+        synchronized (this) {
+            if (outcome != null || (cancelling && uncancellable)) {
+                return false;
+            }
+            outcome = result;
+            if (awaited) {
+                notifyAll();
+            }
+            if (listeners == null) {
+                return true;
+            }
+            notifying = true;
+        }
+        new Notifier().schedule();
+        return true;
+    }
+
+    @Override
+    public LoopFuture<T> addListener(Consumer<? super LoopFuture<T>> listener) {
+        Objects.requireNonNull(listener, "listener");
+        core.checkThread();
+        synchronized (this) {
+            if (listeners == null) {
+                listeners = new ArrayList<>(2);
+            }
+            listeners.add(listener);
+            if (outcome == null || notifying) {
+                return this;
+            }
+            notifying = true;
+        }
+        new Notifier().schedule();
+        return this;
+    }
+
+    /** Runs the listeners. A promise has one at a time, which is what keeps a late listener behind the earlier ones. */
+    private final class Notifier implements Runnable {
+        void schedule() {
+            if (!core.deliver(this)) {
+                Trampoline.run(this);
+            }
+        }
+
+        @Override
+        public void run() {
+            for (Consumer<? super LoopFuture<T>> listener : takeListeners()) {
+                try {
+                    listener.accept(Promise.this);
+                } catch (Throwable e) {
+                    core.report("a listener threw", e);
+                }
+            }
+            // Those added meanwhile queue again, so that a listener that renews itself starves nothing.
+            if (keepNotifying()) {
+                schedule();
+            }
+        }
+    }
+
+    private synchronized List<Consumer<? super LoopFuture<T>>> takeListeners() {
+        List<Consumer<? super LoopFuture<T>>> taken = Objects.requireNonNull(listeners);
+        listeners = null;
+        return taken;
+    }
+
+    private synchronized boolean keepNotifying() {
+        notifying = listeners != null;
+        return notifying;
+    }
+
+    @Override
+    public boolean isDone() {
+        return outcome != null;
+    }
+
+    @Override
+    public boolean isSuccess() {
+        Object result = outcome;
+        return result != null && !(result instanceof Failure);
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return cause() instanceof CancellationException;
+    }
+
+    boolean wasCancelledWithInterrupt() {
+        return outcome instanceof Failure failure && failure.interrupts;
+    }
+
+    @Override
+    public @Nullable Throwable cause() {
+        return outcome instanceof Failure failure ? failure.cause : null;
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "NullAway"}) // Only succeed(T) stores a result, and null only if T allows it.
+    public T resultNow() {
+        Object result = outcome;
+        if (result == null) {
+            throw new IllegalStateException("the future is not complete");
+        }
+        if (result instanceof Failure failure) {
+            throw new IllegalStateException("the future has failed: " + failure.cause, failure.cause);
+        }
+        return result == NULL ? null : (T) result;
+    }
+
+    @Override
+    public T sync() throws IOException, InterruptedException {
+        await(Long.MAX_VALUE);
+        Throwable cause = cause();
+        if (cause == null) {
+            return resultNow();
+        } else if (cause instanceof IOException e) {
+            throw e;
+        } else if (cause instanceof RuntimeException e) {
+            throw e;
+        } else if (cause instanceof Error e) {
+            throw e;
+        }
+        throw new CompletionException(cause);
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        await(Long.MAX_VALUE);
+        Throwable cause = cause();
+        if (cause instanceof CancellationException cancellation) {
+            throw cancellation;
+        }
+        if (cause != null) {
+            throw new ExecutionException(cause);
+        }
+        return resultNow();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        if (!await(unit.toNanos(timeout))) {
+            throw timedOut(unit.toNanos(timeout));
+        }
+        return get();
+    }
+
+    static TimeoutException timedOut(long nanos) {
+        return new TimeoutException("not complete after " + nanos / 1e6 + " ms");
+    }
+
+    /** Returns whether this completed in time. {@link Long#MAX_VALUE} is no limit. */
+    boolean await(long timeoutNanos) throws InterruptedException {
+        if (outcome != null) {
+            return true;
+        }
+        refuseToWaitOnLoop();
+        Simulator simulator = core.simulator();
+        if (simulator != null) {
+            simulator.checkThread();
+            return simulator.runUntil(this::isDone, Math.max(0, timeoutNanos), this);
+        }
+        long start = System.nanoTime();
+        synchronized (this) {
+            awaited = true;
+            while (outcome == null) {
+                long waited = System.nanoTime() - start;
+                if (waited >= timeoutNanos) {
+                    return false;
+                }
+                TimeUnit.NANOSECONDS.timedWait(this, timeoutNanos - waited);
+            }
+        }
+        return true;
+    }
+
+    static void refuseToWaitOnLoop() {
+        LoopCore current = LoopCore.current();
+        if (current != null) {
+            throw new IllegalStateException(
+                    "cannot wait on the event loop " + current.name()
+                            + ": that would stall all its channels, perhaps for ever. Use addListener, or wait on another thread");
+        }
+    }
+
+    /** Completes another promise as this one, which must be complete, did. */
+    void copyTo(Promise<T> other) {
+        other.complete(Objects.requireNonNull(outcome), false);
+    }
+
+    @Override
+    public LoopFuture<T> orTimeout(Duration timeout) {
+        long nanos = LoopCore.delayNanos(timeout);
+        return isDone() ? this : FutureTimeout.start(core, this, nanos);
+    }
+
+    @Override
+    public CompletableFuture<T> toCompletableFuture() {
+        return JoinedFuture.of(core, this);
+    }
+
+    @Override
+    public String toString() {
+        String state = !isDone() ? "unfinished" : isSuccess() ? "succeeded" : "failed with " + cause();
+        return "a future of " + core.name() + " (" + state + ")";
+    }
+}

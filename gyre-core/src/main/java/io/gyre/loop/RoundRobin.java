@@ -1,0 +1,23 @@
+package io.gyre.loop;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+final class RoundRobin implements Chooser {
+    // Unsigned and 64 bits wide: at a choice a nanosecond, it wraps after five centuries.
+    private final AtomicLong choices;
+
+    RoundRobin(long start) {
+        choices = new AtomicLong(start);
+    }
+
+    @Override
+    public EventLoop choose(List<EventLoop> loops) {
+        return loops.get(nextIndex(loops.size()));
+    }
+
+    int nextIndex(int size) {
+        long choice = choices.getAndIncrement();
+        return (int) ((size & (size - 1)) == 0 ? choice & (size - 1) : Long.remainderUnsigned(choice, size));
+    }
+}

@@ -1,0 +1,105 @@
+package io.gyre.loop.internal;
+
+import io.gyre.buffer.internal.MemoryBudget;
+import io.gyre.driver.Network;
+import io.gyre.loop.EventLoop;
+import io.gyre.loop.Promise;
+import io.gyre.loop.Resolver;
+import io.gyre.transport.Transport;
+import io.gyre.transport.internal.Networks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** What the loops of one group share. Thread-safe. */
+public final class GroupCore {
+    private static final AtomicInteger GROUPS = new AtomicInteger();
+
+    final Network network;
+    final MemoryBudget budget;
+    final @Nullable Simulator simulator;
+    final @Nullable Watchdog watchdog;
+
+    private final String name;
+    private final Transport transport;
+    private final @Nullable Resolver resolver;
+    private final @Nullable Executor blockingExecutor;
+    private final int maxBlockingCalls;
+    private final AtomicInteger unended = new AtomicInteger();
+    private @Nullable BlockingCalls blockingCalls;
+    private @Nullable Promise<@Nullable Void> termination;
+    private volatile List<EventLoop> serving = List.of();
+
+    public GroupCore(Settings settings) {
+        simulator = settings.simulator;
+        if (settings.name != null) {
+            name = settings.name;
+        } else {
+            // A count of groups would differ between two runs of a simulation in one JVM.
+            name = simulator != null ? "gyre" : "gyre-".concat(Integer.toString(GROUPS.incrementAndGet()));
+        }
+        transport = settings.transport != null ? settings.transport : Transport.auto();
+        network = Networks.of(transport);
+        budget = new MemoryBudget(settings.maxBufferBytes);
+        resolver = settings.resolver;
+        blockingExecutor = settings.blockingExecutor;
+        maxBlockingCalls = settings.maxBlockingCalls;
+        watchdog = simulator == null && settings.watchdogNanos > 0 ? new Watchdog(name, settings.watchdogNanos) : null;
+    }
+
+    /** Completes the group, once all its loops are built. The promise succeeds when the last of them has ended. */
+    public void open(List<EventLoop> loops, Promise<@Nullable Void> ended) {
+        termination = ended;
+        unended.set(loops.size());
+        serving = loops;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Transport transport() {
+        return transport;
+    }
+
+    public @Nullable Resolver resolver() {
+        return resolver;
+    }
+
+    public synchronized BlockingCalls blockingCalls() {
+        if (blockingCalls == null) {
+            blockingCalls = new BlockingCalls(name, maxBlockingCalls, blockingExecutor, simulator);
+        }
+        return blockingCalls;
+    }
+
+    /** The loops that should get new work. Never empty: the last one stays, and does the refusing. */
+    public List<EventLoop> serving() {
+        return serving;
+    }
+
+    synchronized void retire(EventLoop loop) {
+        List<EventLoop> rest = new ArrayList<>(serving);
+        if (rest.remove(loop) && !rest.isEmpty()) {
+            serving = List.copyOf(rest);
+        }
+    }
+
+    void loopEnded() {
+        if (unended.decrementAndGet() == 0 && termination != null) {
+            if (watchdog != null) {
+                watchdog.stop();
+            }
+            termination.succeed(null);
+        }
+    }
+
+    /** Waits for the watchdog's thread to exit, once every loop has ended. */
+    public void join(long timeoutNanos) throws InterruptedException {
+        if (watchdog != null) {
+            watchdog.join(timeoutNanos);
+        }
+    }
+}

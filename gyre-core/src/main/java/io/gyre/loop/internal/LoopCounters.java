@@ -1,0 +1,168 @@
+package io.gyre.loop.internal;
+
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.driver.Driver;
+import io.gyre.loop.CloseCause;
+import io.gyre.loop.LoopStats;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+
+/**
+ * A loop's figures. Only the loop writes them, with plain stores, and each store to {@code busySince} publishes those
+ * before it. A reader reads that first, so it sees values that are at most one phase of a turn old.
+ */
+public final class LoopCounters {
+    static final long ASLEEP = Long.MIN_VALUE;
+
+    /** "Recent" is the current window and the one before it. */
+    static final long WINDOW_NANOS = 500_000_000;
+
+    private static final AtomicLongFieldUpdater<LoopCounters> BUSY_SINCE =
+            AtomicLongFieldUpdater.newUpdater(LoopCounters.class, "busySince");
+
+    /** When the loop last looked at the clock, or {@link #ASLEEP}. */
+    volatile long busySince = ASLEEP;
+
+    long ioNanos;
+    long taskNanos;
+    long tasksRun;
+    int residents;
+
+    private final long[] closes = new long[CloseCause.values().length];
+    private long bytesReceived;
+    private long bytesSent;
+    private int channels;
+    private int timers;
+    private long usedBytes;
+    private long cachedBytes;
+    private long rebuilds;
+
+    private long windowStart;
+    private long busyAtWindowStart;
+    private long lag;
+    private long earlierStart;
+    private long busyAtEarlierStart;
+    private long earlierLag;
+
+    // One queued task is followed through a backlog by its number, which times its wait without touching the queue.
+    private long followedTask = -1;
+    private long followedSince;
+
+    LoopCounters(long now) {
+        windowStart = now;
+        earlierStart = now;
+    }
+
+    public void received(long bytes) {
+        bytesReceived += bytes;
+    }
+
+    public void sent(long bytes) {
+        bytesSent += bytes;
+    }
+
+    public void channelOpened() {
+        channels++;
+    }
+
+    public void channelClosed(CloseCause cause) {
+        channels--;
+        closes[cause.ordinal()]++;
+    }
+
+    /** A full volatile store, because the loop then reads whether the watchdog is parked, and it does the reverse. */
+    void wokeAt(long now) {
+        busySince = now;
+        if (now - windowStart >= WINDOW_NANOS) {
+            startWindow(now);
+        }
+    }
+
+    private void startWindow(long now) {
+        // After a long sleep, the last window is too old to be recent.
+        boolean stale = now - windowStart >= 2 * WINDOW_NANOS && lag < WINDOW_NANOS;
+        long busy = ioNanos + taskNanos;
+        earlierStart = stale ? now - WINDOW_NANOS : windowStart;
+        busyAtEarlierStart = stale ? busy : busyAtWindowStart;
+        earlierLag = stale ? 0 : lag;
+        windowStart = now;
+        busyAtWindowStart = busy;
+        lag = 0;
+    }
+
+    void progressedAt(long now) {
+        BUSY_SINCE.lazySet(this, now);
+    }
+
+    void sleeping() {
+        BUSY_SINCE.lazySet(this, ASLEEP);
+    }
+
+    void lagged(long nanos) {
+        lag = Math.max(lag, nanos);
+    }
+
+    /** The tasks' time ran out before their queue did. */
+    void leftBehind(Inbox inbox, long now) {
+        if (followedTask < 0) {
+            followedTask = tasksRun + inbox.size();
+            followedSince = now;
+        }
+    }
+
+    void turnEnded(long began, long now, int timerCount, SegmentPool pool, Driver driver) {
+        lagged(now - began);
+        if (followedTask >= 0) {
+            lagged(now - followedSince);
+            if (tasksRun >= followedTask) {
+                followedTask = -1;
+            }
+        }
+        publish(timerCount, pool, driver);
+    }
+
+    void publish(int timerCount, SegmentPool pool, Driver driver) {
+        timers = timerCount;
+        usedBytes = pool.usedBytes();
+        cachedBytes = pool.cachedBytes();
+        rebuilds = driver.rebuilds();
+    }
+
+    /** From any thread: the share of recent time that the loop spent working, from 0 to 1. */
+    public double busyShare(long now) {
+        long busy = stretch(now) + ioNanos + taskNanos - busyAtEarlierStart;
+        return Math.clamp((double) busy / Math.max(now - earlierStart, WINDOW_NANOS), 0.0, 1.0);
+    }
+
+    /** How long the loop has been at work since it last looked at the clock. */
+    private long stretch(long now) {
+        long since = busySince;
+        return since == ASLEEP ? 0 : Math.max(0, now - since);
+    }
+
+    LoopStats snapshot(long now, int pendingTasks) {
+        long stretch = stretch(now);
+        long recentLag = now - windowStart < 2 * WINDOW_NANOS + lag ? Math.max(lag, earlierLag) : 0;
+        Map<CloseCause, Long> byCause = new EnumMap<>(CloseCause.class);
+        for (CloseCause cause : CloseCause.values()) {
+            byCause.put(cause, closes[cause.ordinal()]);
+        }
+        return new LoopStats(
+                busyShare(now),
+                Duration.ofNanos(ioNanos),
+                Duration.ofNanos(taskNanos),
+                Duration.ofNanos(Math.max(stretch, recentLag)),
+                tasksRun,
+                pendingTasks,
+                timers,
+                channels,
+                bytesReceived,
+                bytesSent,
+                usedBytes,
+                cachedBytes,
+                rebuilds,
+                byCause);
+    }
+}

@@ -1,0 +1,128 @@
+package io.gyre.loop.internal;
+
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A loop's log. A failure that repeats is logged once in ten seconds, with a count. Thread-safe. */
+final class Reporter {
+    static final long MERGE_NANOS = 10_000_000_000L;
+
+    private static final int MAX_KINDS = 256;
+    private static final int MAX_CAUSES = 16;
+    private static final int FRAMES_COMPARED = 4;
+
+    // Numbers are left out of the comparison, so that one fault on a thousand connections is one kind.
+    private static final Pattern NUMBERS = Pattern.compile("[0-9]+");
+
+    private record Kind(String what, Class<?> type, List<StackTraceElement> place) {}
+
+    private static final class Repeats {
+        final String text;
+        final long since;
+        long count;
+
+        Repeats(String text, long since) {
+            this.text = text;
+            this.since = since;
+        }
+    }
+
+    private final String source;
+    private final SequencedMap<Kind, Repeats> recent = new LinkedHashMap<>();
+
+    Reporter(String source) {
+        this.source = source;
+    }
+
+    synchronized void report(String what, Throwable cause, long now) {
+        while (!recent.isEmpty()
+                && (now - recent.firstEntry().getValue().since >= MERGE_NANOS || recent.size() > MAX_KINDS)) {
+            summarise(recent.pollFirstEntry().getValue());
+        }
+        StackTraceElement[] stack = cause.getStackTrace();
+        List<StackTraceElement> place = List.of(Arrays.copyOf(stack, Math.min(stack.length, FRAMES_COMPARED)));
+        Kind kind = new Kind(NUMBERS.matcher(what).replaceAll(""), cause.getClass(), place);
+        Repeats repeats = recent.get(kind);
+        if (repeats == null) {
+            String text = source + ": " + what;
+            recent.put(kind, new Repeats(text + " (" + cause.getClass().getName() + ")", now));
+            log(text, cause);
+        } else {
+            repeats.count++;
+        }
+    }
+
+    /** Logs the counts that are still owed. */
+    synchronized void flush() {
+        while (!recent.isEmpty()) {
+            summarise(recent.pollFirstEntry().getValue());
+        }
+    }
+
+    private static void summarise(Repeats repeats) {
+        if (repeats.count > 0) {
+            log(repeats.text + ", " + repeats.count + " more like it", null);
+        }
+    }
+
+    static void log(String text, @Nullable Throwable cause) {
+        try {
+            Throwable shown = cause == null || isPlain(cause, 0) ? cause : new Escaped(cause, 0);
+            System.getLogger("io.gyre").log(Level.WARNING, escape(text), shown);
+        } catch (Throwable e) {
+            // A logger can fail, as when it is first used with no descriptors left. That must not kill a loop.
+            System.err.println(
+                    escape(text) + " (logging failed with " + e.getClass().getName() + ")");
+        }
+    }
+
+    static String escape(String text) {
+        StringBuilder escaped = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (Character.isISOControl(c) || c == 0x2028 || c == 0x2029) {
+                escaped.append("\\u").append(HexFormat.of().toHexDigits(c));
+            } else {
+                escaped.append(c);
+            }
+        }
+        return escaped.toString();
+    }
+
+    private static boolean isPlain(Throwable cause, int depth) {
+        String text = cause.toString();
+        if (depth == MAX_CAUSES || !escape(text).equals(text)) {
+            return false;
+        }
+        List<Throwable> related = new ArrayList<>(List.of(cause.getSuppressed()));
+        if (cause.getCause() != null) {
+            related.add(cause.getCause());
+        }
+        return related.stream().allMatch(other -> isPlain(other, depth + 1));
+    }
+
+    /** Stands in for an exception whose message, perhaps a peer's text, could forge a line of the log. */
+    private static final class Escaped extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Escaped(Throwable original, int depth) {
+            super(escape(original.toString()));
+            setStackTrace(original.getStackTrace());
+            if (depth < MAX_CAUSES) {
+                if (original.getCause() != null) {
+                    initCause(new Escaped(original.getCause(), depth + 1));
+                }
+                for (Throwable suppressed : original.getSuppressed()) {
+                    addSuppressed(new Escaped(suppressed, depth + 1));
+                }
+            }
+        }
+    }
+}

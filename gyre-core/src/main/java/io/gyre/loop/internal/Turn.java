@@ -1,0 +1,186 @@
+package io.gyre.loop.internal;
+
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.driver.Driver;
+import io.gyre.loop.WaitStrategy;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The step that a loop repeats: wait, I/O, due timers, tasks, flush. It reads the clock after the wait, after the I/O
+ * if there was any, and after the timers and tasks if there were any. The last reading also serves the next wait.
+ */
+final class Turn {
+    /** Timers, and tasks, that run between two looks at the clock. */
+    static final int BATCH = 64;
+
+    /** The count behind the time budget, for a clock that stands still. */
+    static final int MAX_BATCHES = 64;
+
+    /** The tasks' time in a turn with no I/O: long against the cost of a poll, short against a network's delay. */
+    static final long QUIET_BUDGET_NANOS = 50_000;
+
+    static final long TRIM_AFTER_NANOS = 2_000_000_000;
+
+    private final LoopCore core;
+    private final Driver driver;
+    private final SegmentPool pool;
+    private final Inbox inbox;
+    private final Timers timers;
+    private final Residents residents;
+    private final LoopCounters counters;
+    private final @Nullable Watchdog watchdog;
+    private final @Nullable WaitStrategy waitStrategy;
+    private final int ioRatio;
+
+    /** The clock after this turn's wait. */
+    long began;
+
+    @Nullable
+    Runnable onMemoryPressure;
+
+    private long now;
+    private long lastWork;
+
+    /** The last I/O, task or trim. Timers do not count, so that a loop that only ticks gives its memory back too. */
+    private long lastUse;
+
+    Turn(LoopCore core, Settings settings, long now) {
+        this.core = core;
+        driver = core.driver();
+        pool = core.pool();
+        inbox = core.inbox;
+        timers = core.timers;
+        residents = core.residents;
+        counters = core.counters();
+        watchdog = core.group().watchdog;
+        waitStrategy = settings.waitStrategy;
+        ioRatio = settings.ioRatio;
+        began = now;
+        this.now = now;
+        lastWork = now;
+        lastUse = now;
+    }
+
+    /** How long the loop has nothing to do, I/O aside: 0, a time, or {@link Driver#FOREVER}. */
+    long delay(long from) {
+        if (residents.hasWork() || !inbox.isEmpty()) {
+            return 0;
+        }
+        long delay = Math.min(timers.delay(from), core.ending.delay(from));
+        return pool.canTrim() ? Math.min(delay, Math.max(0, lastUse + TRIM_AFTER_NANOS - from)) : delay;
+    }
+
+    void run(boolean mayWait) throws IOException {
+        boolean ready = mayWait ? await() : driver.await(0);
+        began = core.nanoTime();
+        now = began;
+        counters.wokeAt(now);
+        if (watchdog != null) {
+            watchdog.loopWoke();
+        }
+        long budget = QUIET_BUDGET_NANOS;
+        if (ready) {
+            driver.dispatch();
+            residents.flush();
+            tick();
+            counters.ioNanos += now - began;
+            budget = (now - began) * (100 - ioRatio) / ioRatio;
+            lastWork = now;
+            lastUse = now;
+        }
+        long tasksBefore = counters.tasksRun;
+        runTimersAndTasks(budget);
+        boolean ranTasks = counters.tasksRun != tasksBefore;
+        if (ranTasks) {
+            lastUse = now;
+        }
+        tendMemory();
+        core.ending.afterTurn(now, ranTasks);
+        counters.turnEnded(began, now, timers.size(), pool, driver);
+    }
+
+    private boolean await() throws IOException {
+        // The flag means nothing to a loop, and would end every wait of a selector at once.
+        Thread.interrupted();
+        long timeout = delay(now);
+        if (timeout == 0) {
+            return driver.await(0);
+        }
+        if (waitStrategy != null && waitStrategy.shouldSpin(now - lastWork)) {
+            Thread.onSpinWait();
+            return driver.await(0);
+        }
+        if (!inbox.trySleep()) {
+            return driver.await(0);
+        }
+        counters.sleeping();
+        boolean ready = driver.await(timeout);
+        inbox.awake();
+        return ready;
+    }
+
+    private void runTimersAndTasks(long budget) {
+        long start = now;
+        boolean worked = ioRatio == 100 ? runAllPresent() : runBatches(budget);
+        if (worked || residents.hasWork()) {
+            residents.flush();
+            tick();
+            counters.taskNanos += now - start;
+            lastWork = now;
+        }
+    }
+
+    private boolean runAllPresent() {
+        int fired = timers.fire(now, timers.size());
+        return fired + runTasks(inbox.size()) > 0;
+    }
+
+    private boolean runBatches(long budget) {
+        long start = now;
+        for (int batches = 1; ; batches++) {
+            int fired = timers.fire(now, BATCH);
+            int ran = runTasks(BATCH);
+            if (fired < BATCH && ran < BATCH) {
+                return batches > 1 || fired + ran > 0;
+            }
+            tick();
+            if (now - start >= budget || batches == MAX_BATCHES) {
+                counters.leftBehind(inbox, now);
+                return true;
+            }
+        }
+    }
+
+    private int runTasks(int limit) {
+        int ran = 0;
+        while (ran < limit) {
+            Runnable task = inbox.poll();
+            if (task == null) {
+                break;
+            }
+            ran++;
+            core.runSafely(task);
+        }
+        counters.tasksRun += ran;
+        return ran;
+    }
+
+    private void tick() {
+        now = core.nanoTime();
+        counters.progressedAt(now);
+        core.working(null);
+    }
+
+    private void tendMemory() {
+        if (pool.budget().isTight()) {
+            pool.trim();
+            if (onMemoryPressure != null && pool.budget().isTight()) {
+                core.runSafely(onMemoryPressure);
+            }
+        } else if (now - lastUse >= TRIM_AFTER_NANOS) {
+            pool.trim();
+            lastUse = now;
+        }
+    }
+}
