@@ -199,6 +199,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
+          <excludePackageNames>*.internal,*.internal.*,io.gyre.driver,io.gyre.transport.*</excludePackageNames>
           <detectOfflineLinks>false</detectOfflineLinks>
         </configuration>
         <executions>
