@@ -10,9 +10,9 @@ module io.gyre {
     requires jdk.net;
 
     exports io.gyre.buffer;
+    exports io.gyre.channel;
     exports io.gyre.loop;
     exports io.gyre.transport;
-
     exports io.gyre.buffer.internal to
             io.gyre.netty,
             io.gyre.sim;

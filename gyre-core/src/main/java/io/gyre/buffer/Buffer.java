@@ -189,7 +189,8 @@ public final class Buffer {
      */
     public String readString(int length, Charset charset) {
         holding(0, length);
-        byte[] array = chain.pool != null && length <= chain.pool.scratch.length ? chain.pool.scratch : new byte[length];
+        byte[] array =
+                chain.pool != null && length <= chain.pool.scratch.length ? chain.pool.scratch : new byte[length];
         copy(0, array, 0, length);
         String text = Text.decode(array, length, charset);
         chain.skip(length);

@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 
 /** Strict conversion between text and bytes: what a charset cannot carry is an error, never a substitute. */
 final class Text {
@@ -23,7 +22,9 @@ final class Text {
         CharBuffer chars = CharBuffer.wrap(text.toCharArray());
         try {
             ByteBuffer encoded = charset.newEncoder().encode(chars);
-            return Arrays.copyOf(encoded.array(), encoded.limit());
+            byte[] bytes = new byte[encoded.remaining()];
+            encoded.get(bytes);
+            return bytes;
         } catch (CharacterCodingException e) {
             throw new MalformedTextException(charset + " cannot encode the character at index " + chars.position(), e);
         }

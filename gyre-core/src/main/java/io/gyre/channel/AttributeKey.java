@@ -1,0 +1,20 @@
+package io.gyre.channel;
+
+/**
+ * Names a typed value on a channel. Keys are equal only to themselves, so keep one in a constant. Any thread may use it.
+ *
+ * @param <T> the value
+ */
+public final class AttributeKey<T> {
+    private final String name;
+
+    /** Creates a key. The name is only for people. */
+    public AttributeKey(String name) {
+        this.name = name;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

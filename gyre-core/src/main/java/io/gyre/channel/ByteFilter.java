@@ -1,0 +1,9 @@
+package io.gyre.channel;
+
+import io.gyre.buffer.Buffer;
+
+/**
+ * A filter of the byte stream itself, such as TLS or compression. Those next to the socket stay through {@link
+ * Channel#upgrade}, and {@link Channel#sendFile} passes through them.
+ */
+public interface ByteFilter extends Filter<Buffer, Buffer> {}

@@ -1,0 +1,192 @@
+package io.gyre.channel;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.buffer.internal.Chain;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a decoder, an encoder or both. A direction that has neither passes through. */
+final class CodecNode extends Node {
+    /** Room for a frame's header or delimiter, so that the longest frame allowed can arrive whole. */
+    private static final int FRAMING_BYTES = 4096;
+
+    private static final int MOST_MESSAGES_FROM_NOTHING = 10_000;
+
+    private final @Nullable Decoder<?> decoder;
+    private final @Nullable Encoder<Object> encoder;
+
+    @SuppressWarnings("unchecked") // The builder's types say what the encoder is given.
+    CodecNode(Connection connection, @Nullable Decoder<?> decoder, @Nullable Encoder<?> encoder) {
+        super(connection);
+        this.decoder = decoder;
+        this.encoder = (Encoder<Object>) encoder;
+    }
+
+    boolean encodes() {
+        return encoder != null;
+    }
+
+    @Override
+    boolean passesStream() {
+        return decoder == null && streamed;
+    }
+
+    @Override
+    void receive(Object message) {
+        if (decoder == null) {
+            above().enqueue(message);
+            above().drain();
+        } else {
+            addBytes((Buffer) message);
+        }
+    }
+
+    @Override
+    void offerBytes() {
+        if (decoder == null) {
+            super.offerBytes();
+        } else {
+            decodeAll(decoder);
+        }
+    }
+
+    /** The hot loop: one message at a time, each taken to the handler before the next is decoded. */
+    private void decodeAll(Decoder<?> decoder) {
+        Buffer in = bytes();
+        Chain chain = BUFFERS.chain(in);
+        int fromNothing = 0;
+        do {
+            long before = chain.size;
+            Limits limits = connection.limits;
+            Object message;
+            try {
+                message = decoder.decode(in, limits);
+            } catch (Throwable error) {
+                failDecoding(error);
+                return;
+            }
+            boolean consumed = chain.size < before;
+            if (message != null) {
+                pass(message, chain);
+            } else if (!consumed) {
+                awaitMoreBytes(Math.max(limits.maxUnreadBytes(), (long) limits.maxFrameBytes() + FRAMING_BYTES));
+                return;
+            }
+            fromNothing = consumed ? 0 : fromNothing + 1;
+            if (fromNothing > MOST_MESSAGES_FROM_NOTHING) {
+                failDecoding(endless(decoder));
+                return;
+            }
+        } while (connection.inbound.mayRun(this));
+    }
+
+    private void pass(Object message, Chain source) {
+        Node next = above();
+        if (next instanceof HandlerNode handler && handler.waiting == null) {
+            handler.receive(message);
+        } else {
+            next.enqueue(message);
+            next.drain();
+            if (message instanceof Buffer frame) {
+                keepIfWaiting(next, frame);
+            }
+        }
+        connection.lease.endLoan(source);
+    }
+
+    /** A lent frame that a pause has caught part-way outlives its loan, so it continues as a copy. */
+    private static void keepIfWaiting(Node from, Buffer frame) {
+        for (Node node = from; node != null; node = node.above) {
+            ArrayDeque<Object> queue = node.waiting;
+            for (int left = queue == null ? 0 : queue.size(); queue != null && left > 0; left--) {
+                Object message = queue.remove();
+                queue.add(message == frame ? new Buffer().write(frame) : message);
+            }
+        }
+    }
+
+    @Override
+    void end() {
+        for (int count = 0; decoder != null; count++) {
+            Object message;
+            try {
+                message = decoder.decodeLast(bytes(), connection.limits);
+            } catch (Throwable error) {
+                failDecoding(error);
+                return;
+            }
+            if (message == null) {
+                break;
+            }
+            if (count > MOST_MESSAGES_FROM_NOTHING && unreadBytes() == 0) {
+                failDecoding(endless(decoder));
+                return;
+            }
+            pass(message, BUFFERS.chain(bytes()));
+            if (!connection.inbound.mayRun(this)) {
+                endHandled = false;
+                return;
+            }
+        }
+        endInputAbove();
+    }
+
+    private void failDecoding(Throwable error) {
+        // Not marked as failed: the encoder must still carry the replies, and a last word about the error.
+        inputEnded = false;
+        failInput(error);
+    }
+
+    private static IllegalStateException endless(Decoder<?> decoder) {
+        return new IllegalStateException(decoder.getClass().getName() + " keeps returning messages and takes no bytes");
+    }
+
+    @Override
+    void write(Object message) {
+        if (failed) {
+            return;
+        }
+        Node next = below();
+        if (encoder == null) {
+            next.write(message);
+            return;
+        }
+        Buffer out = next.sink();
+        Chain chain = BUFFERS.chain(out);
+        long before = chain.size;
+        try {
+            encoder.encode(message, out);
+        } catch (Throwable error) {
+            chain.truncate(before);
+            failed = true;
+            connection.badOutput(error);
+            return;
+        }
+        next.write(out);
+    }
+
+    @Override
+    Buffer sink() {
+        // A Buffer written to an encoder is a message of its own, so it cannot share the bytes below.
+        return encoder == null ? below().sink() : new Buffer();
+    }
+
+    @Override
+    void signal(Signal signal) {
+        if (failed && signal.kind() == Signal.Kind.FLUSH) {
+            signal.fail(connection.closedError());
+        } else {
+            below().signal(signal);
+        }
+    }
+
+    @Override
+    void event(Object event) {
+        above().event(event);
+    }
+
+    @Override
+    void call(Action action) {
+        throw new AssertionError("a codec has no callbacks but its own");
+    }
+}

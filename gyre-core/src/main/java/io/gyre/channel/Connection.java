@@ -1,0 +1,510 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Lease;
+import io.gyre.buffer.internal.Segment;
+import io.gyre.driver.StreamSocket;
+import io.gyre.loop.LoopFuture;
+import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Resident;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.channels.ClosedChannelException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's life, the same on every transport. It joins the socket's events to {@link Inbound} and {@link
+ * Outbound}, and takes the connection through its states:
+ *
+ * <pre>
+ * open ──close()──▶ closing ──drained, lingered──▶ released ──the driver's closed()──▶ closed
+ *   └──────────────────┴───────abort()───────────────▲
+ * </pre>
+ */
+final class Connection extends Resident implements StreamSocket.Listener, Runnable {
+    final LoopCore core;
+    final StreamSocket socket;
+    final SocketAddress local;
+    final SocketAddress remote;
+    final Lease lease = new Lease();
+    final Wire wire;
+    final Inbound inbound;
+    final Outbound outbound;
+    final WriteQueue queue;
+    final Flow flow;
+    volatile Limits limits;
+    long lastReceived;
+    long lastSent;
+    boolean hadTraffic;
+
+    private @Nullable Runnable whenClosed;
+    private @Nullable HandlerNode top;
+    private @Nullable List<Node> retired;
+    private @Nullable Timers timers;
+    private @Nullable Closer closer;
+    private volatile @Nullable Futures futures;
+    private volatile @Nullable Map<AttributeKey<?>, Object> attributes;
+    private volatile @Nullable Throwable cause;
+    private volatile boolean closed;
+    private final long opened;
+    private boolean woken;
+    private boolean inputEnded;
+    private boolean socketFailed;
+    private boolean shutDown;
+    private boolean released;
+
+    /** A connected socket's addresses, which are kept so that any thread can ask, also after close. */
+    record Ends(SocketAddress local, SocketAddress remote) {}
+
+    Connection(LoopCore core, StreamSocket socket, Ends ends, Limits limits, boolean backPressure) {
+        this.core = core;
+        this.socket = socket;
+        this.limits = limits;
+        local = ends.local;
+        remote = ends.remote;
+        wire = new Wire(this);
+        inbound = new Inbound(this);
+        outbound = new Outbound(this);
+        queue = new WriteQueue(this);
+        flow = new Flow(this, backPressure);
+        opened = core.turnNanos();
+        lastReceived = opened;
+        lastSent = opened;
+    }
+
+    /** Builds the pipeline over the attached socket and opens it. If that throws, the connection has been aborted. */
+    <W> Channel<W> open(Initializer<Buffer, Buffer, W> initializer, @Nullable Runnable whenClosed) throws Exception {
+        this.whenClosed = whenClosed;
+        core.add(this);
+        core.counters().channelOpened();
+        MemoryGuard.install(core);
+        core.working(this);
+        try {
+            Channel<W> channel = Assembly.build(wire, initializer);
+            inbound.pump();
+            return channel;
+        } catch (Throwable error) {
+            abort(error);
+            throw error;
+        } finally {
+            core.working(null);
+        }
+    }
+
+    void install(HandlerNode handler) {
+        top = handler;
+        outbound.admit(handler.channel);
+    }
+
+    void retired(Node node) {
+        if (retired == null) {
+            retired = new ArrayList<>(2);
+        }
+        // Only a stage has buffers that outlast its removal.
+        retired.removeIf(old -> !(old instanceof StageNode) && old.unreadBytes() == 0);
+        retired.add(node);
+    }
+
+    HandlerNode top() {
+        return requireNonNull(top);
+    }
+
+    Channel<?> channel() {
+        return top().channel;
+    }
+
+    // The socket's events.
+
+    @Override
+    public void received(Segment data) {
+        hadTraffic = true;
+        lastReceived = core.turnNanos();
+        core.counters().received(data.length());
+        inbound.received(data);
+        if (core.pool().budget().isTight()) {
+            core.requestFlush(this);
+        }
+    }
+
+    @Override
+    public void endOfInput() {
+        inputEnded = true;
+        // After a failed send the kernel reports a reset as a plain end, which must not pass for a clean one.
+        if (!socketFailed && !inbound.isDead()) {
+            wire.above().inputEnded = true;
+        }
+        inbound.pump();
+    }
+
+    @Override
+    public void receiveFailed(IOException error) {
+        inputEnded = true;
+        if (closer == null || !closer.isLingering()) {
+            socketFailed(error);
+        }
+        inbound.pump();
+    }
+
+    @Override
+    public void sent(long bytes) {
+        queue.sent(bytes);
+        flush();
+    }
+
+    @Override
+    public void sendFailed(IOException error) {
+        queue.sendFailed(error);
+    }
+
+    @Override
+    public void connected() {
+        throw new AssertionError("a connection starts connected");
+    }
+
+    @Override
+    public void connectFailed(IOException error) {
+        throw new AssertionError("a connection starts connected", error);
+    }
+
+    void noteSent(long bytes) {
+        hadTraffic = true;
+        lastSent = core.turnNanos();
+        core.counters().sent(bytes);
+    }
+
+    // The loop's calls.
+
+    /** Has the loop look at everything that may have changed. Any thread. */
+    void wake() {
+        if (!core.inLoop()) {
+            core.post(this);
+        } else if (!woken) {
+            woken = core.post(this);
+        }
+    }
+
+    @Override
+    public void run() {
+        woken = false;
+        outbound.drain();
+        if (!inbound.isDead()) {
+            inbound.pump();
+            core.requestFlush(this);
+        }
+    }
+
+    @Override
+    protected void flush() {
+        if (!inbound.isDead()) {
+            flow.flush();
+            settle();
+        }
+    }
+
+    @Override
+    protected void shutdown() {
+        shutDown = !inbound.isClosing();
+        if (shutDown) {
+            inbound.notice(null, () -> top().shutdown());
+        }
+    }
+
+    @Override
+    protected void evict() {
+        closed();
+    }
+
+    /** Brings the socket and the timers in line with the state, and takes any step towards closed that is due. */
+    void settle() {
+        if (inbound.isDead()) {
+            return;
+        }
+        inbound.updateReading();
+        if (timers != null) {
+            timers.update();
+        }
+        if (!inbound.isClosing() && !socketFailed) {
+            if (top().endHandled && queue.isShut()) {
+                close(null);
+            }
+            return;
+        }
+        if (closer == null) {
+            closer = new Closer(this);
+        }
+        if (!socketFailed) {
+            closer.proceed();
+        } else if (inbound.isClosing() || (inputEnded && !inbound.isPaused() && !woken && !inbound.hasNotices())) {
+            release();
+        }
+    }
+
+    // The ways to close.
+
+    void close(@Nullable Throwable error) {
+        note(error);
+        inbound.beginClosing();
+        outbound.close();
+    }
+
+    @Override
+    protected void abort(Throwable error) {
+        note(error);
+        inbound.die();
+        outbound.end();
+        onLoop(() -> {
+            if (!released) {
+                released = true;
+                outbound.refuseWrites();
+                socket.abort();
+            }
+        });
+    }
+
+    void failAndReport(Throwable error) {
+        report(error);
+        close(error);
+    }
+
+    void abortAndReport(Throwable error) {
+        if (!inbound.isDead()) {
+            report(error);
+            abort(error);
+        }
+    }
+
+    private void report(Throwable error) {
+        // The peer is left out, so that the same error from many peers merges into one line.
+        onLoop(() -> core.report("closing a channel of " + local, error));
+    }
+
+    void badInput(Throwable error) {
+        if (inbound.isClosing()) {
+            note(error);
+        } else {
+            top().error(error);
+        }
+        close(error);
+    }
+
+    void badOutput(Throwable error) {
+        outbound.refuseWrites();
+        failAndReport(error);
+    }
+
+    /** Nothing more can be sent. What was received, and what the kernel still yields, is delivered before the close. */
+    void socketFailed(IOException error) {
+        note(error);
+        socketFailed = true;
+        outbound.refuseWrites();
+        flow.outputEnded();
+        wake();
+    }
+
+    void outputShut() {
+        Futures waiting;
+        synchronized (this) {
+            waiting = futures;
+        }
+        if (waiting != null) {
+            waiting.outputShut.finish(null);
+        }
+    }
+
+    /** Closes the socket in the ordinary way. */
+    void release() {
+        if (!released) {
+            released = true;
+            inbound.die();
+            outbound.refuseWrites();
+            socket.close();
+        }
+    }
+
+    private synchronized void note(@Nullable Throwable error) {
+        if (cause == null && !closed) {
+            cause = error;
+        }
+    }
+
+    @Override
+    public void closed() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        released = true;
+        inbound.die();
+        if (timers != null) {
+            timers.cancelAll();
+        }
+        if (closer != null) {
+            core.disarm(closer);
+        }
+        outbound.discard();
+        queue.discard(closedError());
+        flow.closed();
+        closeNodes();
+        core.remove(this);
+        core.counters().channelClosed(ChannelEvents.classify(cause, socketFailed, shutDown));
+        ChannelEvents.closed(this, core.turnNanos() - opened, cause);
+        if (whenClosed != null) {
+            whenClosed.run();
+        }
+        finishFutures();
+    }
+
+    private void closeNodes() {
+        List<Node> nodes = retired == null ? new ArrayList<>() : retired;
+        retired = null;
+        for (Node node = wire.above; node != null; node = node.above) {
+            nodes.add(node);
+        }
+        lease.enter();
+        core.working(this);
+        for (Node node : nodes) {
+            if (!node.removed || node instanceof StageNode) {
+                node.closed(cause);
+            }
+        }
+        core.working(null);
+        lease.exit();
+        for (Node node : nodes) {
+            node.discardInput();
+            if (node instanceof StageNode stage) {
+                stage.releaseBuffers();
+            }
+        }
+        Node.BUFFERS.chain(queue.sink).clear();
+    }
+
+    private void finishFutures() {
+        Futures waiting = futures();
+        waiting.writable.finish(closedError());
+        waiting.outputShut.finish(queue.isShut() || cause == null ? null : cause);
+        waiting.closed.finish(cause);
+    }
+
+    // What a channel asks for.
+
+    LoopFuture<@Nullable Void> closeFuture() {
+        return futures().closed.add(core.loop());
+    }
+
+    /** Why output is refused: the first cause if there is one. */
+    Throwable closedError() {
+        Throwable first = cause;
+        return first != null ? first : new Closed();
+    }
+
+    synchronized Futures futures() {
+        Futures made = futures;
+        if (made == null) {
+            made = new Futures();
+            futures = made;
+        }
+        return made;
+    }
+
+    @Nullable
+    Futures futuresIfAny() {
+        return futures;
+    }
+
+    Map<AttributeKey<?>, Object> attributes() {
+        Map<AttributeKey<?>, Object> map = attributes;
+        return map != null ? map : newAttributes();
+    }
+
+    private synchronized Map<AttributeKey<?>, Object> newAttributes() {
+        Map<AttributeKey<?>, Object> map = attributes;
+        if (map == null) {
+            map = new ConcurrentHashMap<>(2);
+            attributes = map;
+        }
+        return map;
+    }
+
+    Timers timers() {
+        if (timers == null) {
+            timers = new Timers(this);
+        }
+        return timers;
+    }
+
+    Buffer newBuffer() {
+        return Node.BUFFERS.wrap(new Chain(core.pool()), lease);
+    }
+
+    long unreadBytes() {
+        long bytes = 0;
+        for (Node node = wire.above; node != null; node = node.above) {
+            bytes += node.unreadBytes();
+        }
+        return bytes;
+    }
+
+    long lastTraffic() {
+        return lastReceived - lastSent > 0 ? lastReceived : lastSent;
+    }
+
+    boolean hasInputEnded() {
+        return inputEnded;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    StreamSocket openSocket() throws ClosedChannelException {
+        requireLoop("a socket option");
+        if (released) {
+            throw new Closed();
+        }
+        return socket;
+    }
+
+    /** Runs a step of Gyre's own now if this is the loop, or else there. Returns false if the loop has ended. */
+    boolean onLoop(Runnable step) {
+        if (core.inLoop()) {
+            step.run();
+            return true;
+        }
+        return core.post(step);
+    }
+
+    void requireLoop(String what) {
+        if (!core.inLoop()) {
+            throw new IllegalStateException(what + " may only be used on the channel's loop; use loop().execute(...)");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Channel[" + local + " <-> " + remote + "]";
+    }
+
+    /** The JDK's type, with a message. Every close makes one, so it does without a stack trace. */
+    private static final class Closed extends ClosedChannelException {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getMessage() {
+            return "the channel is closed, or its output has ended";
+        }
+
+        @Override
+        public synchronized Throwable fillInStackTrace() {
+            return this;
+        }
+    }
+}

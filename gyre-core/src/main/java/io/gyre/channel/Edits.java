@@ -1,0 +1,123 @@
+package io.gyre.channel;
+
+import io.gyre.buffer.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Changes to a live pipeline. Links change at once; waiting input moves as soon as no callback is reading it. */
+final class Edits {
+    private Edits() {}
+
+    static Node lastByteNode(Connection connection) {
+        connection.requireLoop("an edit of the pipeline");
+        Node node = connection.wire;
+        while (node.above instanceof StageNode next && next.filtersBytes()) {
+            node = next;
+        }
+        return node;
+    }
+
+    static void insert(Node below, Filter<?, ?> filter) {
+        Connection connection = below.connection;
+        begin(below);
+        connection.outbound.requireNothingBehindFile();
+        StageNode node = new StageNode(connection, filter);
+        Node above = below.above();
+        node.streamed = below.passesStream();
+        node.below = below;
+        node.above = above;
+        below.above = node;
+        above.below = node;
+        connection.flow.hasStages = true;
+        connection.inbound.rearrange(List.of(above), () -> {
+            handOver(above, node, true);
+            above.inputEnded = above.endHandled;
+        });
+        node.open();
+    }
+
+    static void remove(Connection connection, Filter<?, ?> filter) {
+        begin(connection.wire);
+        connection.outbound.requireNothingBehindFile();
+        for (Node node = connection.wire.above; node != null; node = node.above) {
+            if (node instanceof StageNode stage && stage.stage == (Object) filter) {
+                Node above = stage.above();
+                stage.below().above = above;
+                above.below = stage.below;
+                connection.inbound.rearrange(List.of(stage), () -> handOver(stage, above, false));
+                retire(stage);
+                return;
+            }
+        }
+        throw new IllegalArgumentException(filter.getClass().getName() + " is not in the pipeline of " + connection);
+    }
+
+    /** Puts a new run of nodes in place of all those above {@code base}. */
+    static void replace(Node base, Node first, HandlerNode end) {
+        Connection connection = base.connection;
+        begin(base);
+        List<Node> old = new ArrayList<>();
+        for (Node node = base.above; node != null; node = node.above) {
+            boolean decodedWaits = node.hasMessages() || (node.unreadBytes() > 0 && !node.streamed);
+            if (decodedWaits && !old.isEmpty()) {
+                throw new IllegalStateException("cannot upgrade while decoded messages wait for the old layers");
+            }
+            old.add(node);
+        }
+        base.above = first;
+        connection.install(end);
+        if (!old.isEmpty()) {
+            // From the socket outwards, each in front of the last: what got furthest arrived first.
+            connection.inbound.rearrange(old, () -> old.forEach(node -> handOver(node, first, true)));
+            old.reversed().forEach(Edits::retire);
+        }
+        for (Node node = first; node != null; node = node.above) {
+            if (node instanceof StageNode stage) {
+                connection.flow.hasStages = true;
+                stage.open();
+            }
+        }
+    }
+
+    private static void begin(Node at) {
+        Connection connection = at.connection;
+        connection.requireLoop("an edit of the pipeline");
+        if (at.removed) {
+            throw new IllegalStateException("the layer before this position has left the pipeline");
+        }
+        if (connection.isClosed()) {
+            throw new IllegalStateException(connection + " is closed");
+        }
+        // Writes made before the edit, from any thread, take the old way.
+        connection.outbound.drain();
+    }
+
+    private static void retire(Node node) {
+        node.removed = true;
+        node.connection.retired(node);
+        if (node instanceof StageNode stage) {
+            node.connection.outbound.afterStages(stage::retire);
+        }
+    }
+
+    /** Moves what waits at one node to another, in front of what waits there or behind it. */
+    private static void handOver(Node from, Node to, boolean inFront) {
+        Buffer bytes = from.bytes;
+        if (bytes != null && !bytes.isEmpty()) {
+            if (inFront) {
+                bytes.write(to.bytes());
+            }
+            to.addBytes(bytes);
+        }
+        if (from.waiting != null) {
+            if (inFront && to.waiting != null) {
+                from.waiting.addAll(to.waiting);
+                to.waiting = null;
+            }
+            from.waiting.forEach(to::enqueue);
+        }
+        from.waiting = null;
+        from.fresh = false;
+        to.inputEnded |= from.inputEnded;
+    }
+}

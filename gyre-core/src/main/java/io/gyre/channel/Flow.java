@@ -1,0 +1,230 @@
+package io.gyre.channel;
+
+import io.gyre.buffer.internal.MemoryBudget;
+import io.gyre.loop.LoopFuture;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when a connection sends, and what its write queue means: writability, back-pressure and the limit. */
+final class Flow {
+    /** A producer that the socket keeps up with is still told to wait after this many, so that others get a turn. */
+    private static final int EARLY_SENDS_IN_A_TURN = 4;
+
+    private static final AtomicLongFieldUpdater<Flow> IN_TRANSIT =
+            AtomicLongFieldUpdater.newUpdater(Flow.class, "inTransit");
+    private static final AtomicLongFieldUpdater<Flow> PUBLISHED =
+            AtomicLongFieldUpdater.newUpdater(Flow.class, "published");
+
+    /** The bytes that stages have declared they hold. */
+    long held;
+
+    boolean hasStages;
+    boolean stagesToFlush;
+    volatile boolean exempt;
+
+    private final Connection connection;
+
+    /** The estimated size of the writes in the mailbox. */
+    private volatile long inTransit;
+
+    /** The loop's own count, for other threads. */
+    private volatile long published;
+
+    /** The part of that which is in files. */
+    private volatile long publishedFiles;
+
+    private volatile boolean unwritable;
+    private volatile boolean backPressure;
+    private boolean congested;
+    private boolean flushing;
+    private byte earlySends;
+
+    Flow(Connection connection, boolean backPressure) {
+        this.connection = connection;
+        this.backPressure = backPressure;
+    }
+
+    boolean isWritable() {
+        return !unwritable && !connection.outbound.hasEnded();
+    }
+
+    long queuedBytes() {
+        // In this order: a write that has left one count has already joined the other.
+        long coming = inTransit;
+        return coming + (connection.core.inLoop() ? memoryBytes() + fileBytes() : published);
+    }
+
+    long memoryBytes() {
+        return connection.queue.memoryBytes() + held;
+    }
+
+    private long fileBytes() {
+        FileTransfer fed = connection.outbound.currentFile();
+        return connection.queue.fileBytes() + (fed == null ? 0 : fed.remaining());
+    }
+
+    LoopFuture<@Nullable Void> whenWritable() {
+        Waiters waiters = connection.futures().writable;
+        LoopFuture<@Nullable Void> future = waiters.add(connection.core.loop());
+        // Looked at after joining, so that a change in between is seen by one side or the other.
+        if (connection.outbound.hasEnded()) {
+            waiters.finish(connection.closedError());
+        } else if (!unwritable) {
+            waiters.release();
+        }
+        return future;
+    }
+
+    void setBackPressure(boolean on) {
+        backPressure = on;
+        connection.wake();
+    }
+
+    /** Counts a write that is about to enter the mailbox, and returns false if that broke the limit. Any thread. */
+    boolean expect(long estimate) {
+        long coming = IN_TRANSIT.addAndGet(this, estimate);
+        long total = coming + published;
+        Limits limits = connection.limits;
+        if (total > limits.highWaterMark()) {
+            // Before the letter is posted, so that the loop's look at the queue after it cannot miss this.
+            unwritable = true;
+        }
+        long inMemory = total - publishedFiles;
+        // The write on top is judged when it has been encoded, and a send was tried.
+        if (inMemory - estimate > limits.maxQueuedBytes()) {
+            overLimit(inMemory, limits);
+            return false;
+        }
+        return true;
+    }
+
+    void arrived(long estimate) {
+        IN_TRANSIT.addAndGet(this, -estimate);
+    }
+
+    /** Something may have been added to the queue. */
+    void queued() {
+        if (flushing || !(stagesToFlush || connection.queue.hasNewBytes())) {
+            return;
+        }
+        connection.core.requestFlush(connection);
+        Limits limits = connection.limits;
+        long bytes = memoryBytes();
+        if (bytes > limits.highWaterMark() || bytes > limits.maxQueuedBytes()) {
+            if (earlySends < EARLY_SENDS_IN_A_TURN || bytes > limits.maxQueuedBytes()) {
+                earlySends = (byte) Math.min(earlySends + 1, EARLY_SENDS_IN_A_TURN);
+                send();
+            }
+            judge();
+        }
+    }
+
+    /** The loop's flush phase, or a send has finished. */
+    void flush() {
+        earlySends = 0;
+        send();
+        judge();
+    }
+
+    private void send() {
+        if (stagesToFlush) {
+            flushStages();
+        }
+        connection.queue.send();
+    }
+
+    private void flushStages() {
+        flushing = true;
+        connection.outbound.enter();
+        for (Node node = connection.top(); node != null; node = node.below) {
+            if (node instanceof StageNode stage) {
+                stage.flush();
+            }
+        }
+        stagesToFlush = false;
+        connection.outbound.leave();
+        flushing = false;
+        if (stagesToFlush) {
+            connection.wake();
+        }
+    }
+
+    void publish() {
+        long files = fileBytes();
+        if (files != publishedFiles) {
+            publishedFiles = files;
+        }
+        PUBLISHED.lazySet(this, memoryBytes() + files);
+    }
+
+    private void judge() {
+        if (connection.inbound.isDead()) {
+            return;
+        }
+        publish();
+        Limits limits = connection.limits;
+        long inMemory = memoryBytes();
+        long bytes = inMemory + publishedFiles;
+        if (inMemory > limits.maxQueuedBytes()) {
+            overLimit(inMemory, limits);
+            return;
+        }
+        if (bytes > limits.highWaterMark()) {
+            setCongested(true, bytes);
+            unwritable = true;
+        } else if (bytes <= limits.lowWaterMark()) {
+            setCongested(false, bytes);
+            if (unwritable && bytes + inTransit <= limits.lowWaterMark()) {
+                becomeWritable();
+            }
+        }
+        connection.inbound.setPausedByFlow((congested && backPressure) || isShortOfMemory(inMemory));
+        FileTransfer fed = connection.outbound.currentFile();
+        if (fed != null && inMemory <= limits.lowWaterMark() && held == 0) {
+            connection.wake();
+        }
+    }
+
+    private void setCongested(boolean now, long bytes) {
+        if (now != congested) {
+            congested = now;
+            ChannelEvents.backPressure(connection, now, bytes);
+        }
+    }
+
+    private void becomeWritable() {
+        unwritable = false;
+        if (!connection.outbound.hasEnded()) {
+            connection.inbound.notice(null, () -> connection.top().writable());
+            Futures futures = connection.futuresIfAny();
+            if (futures != null) {
+                futures.writable.release();
+            }
+        }
+    }
+
+    private boolean isShortOfMemory(long queued) {
+        MemoryBudget budget = connection.core.pool().budget();
+        if (!budget.isTight()) {
+            return false;
+        }
+        return queued > 0 || (budget.isExceeded() && !exempt && connection.unreadBytes() > 0);
+    }
+
+    void outputEnded() {
+        Futures futures = connection.futuresIfAny();
+        if (futures != null) {
+            futures.writable.finish(connection.closedError());
+        }
+    }
+
+    void closed() {
+        held = 0;
+        publish();
+    }
+
+    private void overLimit(long bytes, Limits limits) {
+        connection.abortAndReport(
+                new LimitExceededException("the write queue", bytes, "maxQueuedBytes", limits.maxQueuedBytes()));
+    }
+}

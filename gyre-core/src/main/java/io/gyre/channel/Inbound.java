@@ -1,0 +1,277 @@
+package io.gyre.channel;
+
+import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Segment;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a connection's input up its pipeline, and knows every reason not to. All callbacks but a stage's outbound ones
+ * start in {@link #pump()}, which is only called from the top of the loop; so none runs inside another.
+ */
+final class Inbound {
+    private static final int BY_HANDLER = 1;
+    private static final int BY_FLOW = 1 << 1;
+    private static final int CLOSING = 1 << 2;
+
+    /** The nodes must return to the pump, as the pipeline has changed or a notice is due. */
+    private static final int RESTART = 1 << 3;
+
+    private static final int DEAD = 1 << 4;
+
+    /** The bits from here up count the {@link Pause}s that are set. */
+    private static final int ONE_PAUSE = 1 << 8;
+
+    private static final int PAUSES = ~(CLOSING | RESTART | DEAD);
+    private static final int NOTICES_AT_A_TIME = 64;
+
+    private static final AtomicIntegerFieldUpdater<Inbound> HALT =
+            AtomicIntegerFieldUpdater.newUpdater(Inbound.class, "halt");
+
+    /** A callback that pauses do not hold back. One with no node deals with its own errors. */
+    private record Notice(@Nullable Node node, Node.Action action) {}
+
+    private final Connection connection;
+
+    /** Zero while messages may flow. One word, so that the check before each message is one load. */
+    private volatile int halt;
+
+    private int demands;
+    private boolean pumping;
+    private boolean again;
+    private boolean reading;
+    private @Nullable ArrayDeque<Notice> notices;
+    private @Nullable Runnable moves;
+
+    Inbound(Connection connection) {
+        this.connection = connection;
+    }
+
+    void received(Segment data) {
+        if (discards()) {
+            data.release();
+            return;
+        }
+        Node first = connection.wire.above();
+        Node.BUFFERS.chain(first.bytes()).append(data);
+        first.fresh = true;
+        pump();
+    }
+
+    // A closing channel goes on reading, or a peer that writes before it reads would never take the last reply.
+    private boolean discards() {
+        return isClosing() && demands == 0 && (!connection.flow.hasStages || connection.queue.isClosing());
+    }
+
+    void pump() {
+        if (pumping) {
+            again = true;
+            return;
+        }
+        pumping = true;
+        connection.lease.enter();
+        connection.core.working(connection);
+        try {
+            runCallbacks();
+            compact();
+        } finally {
+            connection.core.working(null);
+            connection.lease.exit();
+            pumping = false;
+        }
+        connection.settle();
+    }
+
+    private void runCallbacks() {
+        int budget = NOTICES_AT_A_TIME;
+        do {
+            again = false;
+            if ((halt & RESTART) != 0) {
+                clear(RESTART);
+            }
+            runMoves();
+            if (isDead()) {
+                return;
+            }
+            connection.top().open();
+            if (notices == null || notices.isEmpty()) {
+                // From the handler back, since what got furthest arrived first.
+                for (Node node = connection.top(); node != connection.wire && !again; node = node.below()) {
+                    node.drain();
+                }
+            } else if (budget-- > 0) {
+                run(notices.remove());
+                again = true;
+            } else {
+                // Callbacks that keep causing each other wait their turn like everybody else.
+                connection.wake();
+                runMoves();
+                return;
+            }
+        } while (again);
+    }
+
+    private void run(Notice notice) {
+        Node node = notice.node;
+        if (node == null) {
+            connection.top().call(notice.action);
+        } else if (!node.removed) {
+            node.call(notice.action);
+        }
+    }
+
+    private void compact() {
+        for (Node node = connection.wire.above; node != null; node = node.above) {
+            if (node.bytes != null) {
+                Chain chain = Node.BUFFERS.chain(node.bytes);
+                chain.compact();
+            }
+        }
+    }
+
+    boolean mayRun(Node node) {
+        int reasons = halt;
+        return reasons == 0 || ((reasons & (RESTART | DEAD)) == 0 && isDemanded(node));
+    }
+
+    /** Whether a node has to wait for something other than the pump itself. */
+    boolean isHalted(Node node) {
+        return (halt & ~RESTART) != 0 && (isDead() || !isDemanded(node));
+    }
+
+    private boolean isDemanded(Node from) {
+        for (Node node = from; demands > 0 && node != null; node = node.above) {
+            if (node instanceof StageNode stage && stage.demanding) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Queues a callback of a node, or of the handler if that is null, ahead of any message. */
+    void notice(@Nullable Node node, Node.Action action) {
+        if (isDead()) {
+            return;
+        }
+        if (notices == null) {
+            notices = new ArrayDeque<>(2);
+        }
+        notices.add(new Notice(node, action));
+        restart();
+    }
+
+    /** Moves waiting input after an edit: at once, unless a callback may be reading it. */
+    void rearrange(List<Node> sources, Runnable move) {
+        Runnable earlier = moves;
+        boolean inUse = pumping && sources.stream().anyMatch(node -> node.fresh);
+        moves = earlier == null
+                ? move
+                : () -> {
+                    earlier.run();
+                    move.run();
+                };
+        if (earlier == null && !inUse) {
+            runMoves();
+        }
+        restart();
+    }
+
+    private void runMoves() {
+        Runnable due = moves;
+        if (due != null) {
+            moves = null;
+            connection.lease.enter();
+            due.run();
+            connection.lease.exit();
+        }
+    }
+
+    void restart() {
+        if (pumping) {
+            set(RESTART);
+        }
+        poke();
+    }
+
+    /** Makes sure that the pump looks at every node again. Any thread. */
+    void poke() {
+        if (connection.core.inLoop() && pumping) {
+            again = true;
+        } else {
+            connection.wake();
+        }
+    }
+
+    /** Tells the socket whether to read. */
+    void updateReading() {
+        int reasons = halt;
+        boolean wanted = (reasons & ~RESTART) == 0 || demands > 0 || discards();
+        if (wanted != reading && (reasons & DEAD) == 0) {
+            reading = wanted;
+            connection.socket.setReading(wanted);
+        }
+    }
+
+    boolean isPaused() {
+        return (halt & PAUSES) != 0;
+    }
+
+    boolean isClosing() {
+        return (halt & CLOSING) != 0;
+    }
+
+    boolean isDead() {
+        return (halt & DEAD) != 0;
+    }
+
+    boolean hasNotices() {
+        return notices != null && !notices.isEmpty();
+    }
+
+    void setPausedByHandler(boolean paused) {
+        change(BY_HANDLER, paused);
+    }
+
+    void setPausedByFlow(boolean paused) {
+        change(BY_FLOW, paused);
+    }
+
+    void countPause(int delta) {
+        HALT.addAndGet(this, delta * ONE_PAUSE);
+        poke();
+    }
+
+    void countDemand(int delta) {
+        demands += delta;
+        poke();
+    }
+
+    void beginClosing() {
+        change(CLOSING, true);
+    }
+
+    void die() {
+        set(CLOSING | DEAD);
+    }
+
+    private void change(int bit, boolean on) {
+        if (((halt & bit) != 0) != on) {
+            if (on) {
+                set(bit);
+            } else {
+                clear(bit);
+            }
+            poke();
+        }
+    }
+
+    private void set(int bits) {
+        HALT.accumulateAndGet(this, bits, (word, mask) -> word | mask);
+    }
+
+    private void clear(int bits) {
+        HALT.accumulateAndGet(this, bits, (word, mask) -> word & ~mask);
+    }
+}

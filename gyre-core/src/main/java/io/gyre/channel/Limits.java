@@ -1,0 +1,123 @@
+package io.gyre.channel;
+
+import java.time.Duration;
+
+/**
+ * What a connection may cost. Immutable: start from {@link #DEFAULT}, and give the result to a bootstrap or to {@link
+ * Channel#setLimits}. Any thread may use it.
+ */
+public final class Limits {
+    private static final int KIB = 1024;
+    private static final int MIB = 1024 * KIB;
+    private static final int LARGEST_INPUT = 1024 * MIB;
+
+    /** The limits that a channel has unless it is given others. */
+    public static final Limits DEFAULT =
+            new Limits(MIB, 4 * MIB, 64 * MIB, 64 * KIB, 256 * KIB, Duration.ofSeconds(30), Duration.ofSeconds(2));
+
+    private final int maxFrameBytes;
+    private final int maxUnreadBytes;
+    private final long maxQueuedBytes;
+    private final long lowWaterMark;
+    private final long highWaterMark;
+    private final Duration closeTimeout;
+    private final Duration closeLinger;
+
+    private Limits(int frame, int unread, long queued, long low, long high, Duration timeout, Duration linger) {
+        maxFrameBytes = frame;
+        maxUnreadBytes = unread;
+        maxQueuedBytes = queued;
+        lowWaterMark = low;
+        highWaterMark = high;
+        closeTimeout = timeout;
+        closeLinger = linger;
+    }
+
+    /** {@return the longest line or frame; 1 MiB by default} */
+    public int maxFrameBytes() {
+        return maxFrameBytes;
+    }
+
+    /** {@return the most input that may be offered and left unread; 4 MiB by default, or one frame if larger} */
+    public int maxUnreadBytes() {
+        return maxUnreadBytes;
+    }
+
+    /** {@return the most that may wait to be sent, file regions aside; 64 MiB by default} */
+    public long maxQueuedBytes() {
+        return maxQueuedBytes;
+    }
+
+    /** {@return the size to which the write queue must drain for a channel to be writable again; 64 KiB by default} */
+    public long lowWaterMark() {
+        return lowWaterMark;
+    }
+
+    /** {@return the size of write queue above which a channel is not writable; 256 KiB by default} */
+    public long highWaterMark() {
+        return highWaterMark;
+    }
+
+    /** {@return how long a close waits without progress before it aborts; 30 s by default} */
+    public Duration closeTimeout() {
+        return closeTimeout;
+    }
+
+    /** {@return how long a close waits for the peer's end, lest a reset destroy the last reply; 2 s by default} */
+    public Duration closeLinger() {
+        return closeLinger;
+    }
+
+    /** {@return these limits with another {@link #maxFrameBytes()}, of at most 1 GiB} */
+    public Limits withMaxFrameBytes(int bytes) {
+        check("maxFrameBytes", bytes, 1, LARGEST_INPUT);
+        return new Limits(
+                bytes, maxUnreadBytes, maxQueuedBytes, lowWaterMark, highWaterMark, closeTimeout, closeLinger);
+    }
+
+    /** {@return these limits with another {@link #maxUnreadBytes()}, of at most 1 GiB} */
+    public Limits withMaxUnreadBytes(int bytes) {
+        check("maxUnreadBytes", bytes, 1, LARGEST_INPUT);
+        return new Limits(maxFrameBytes, bytes, maxQueuedBytes, lowWaterMark, highWaterMark, closeTimeout, closeLinger);
+    }
+
+    /** {@return these limits with another {@link #maxQueuedBytes()}} Keep it well above the high water mark. */
+    public Limits withMaxQueuedBytes(long bytes) {
+        check("maxQueuedBytes", bytes, 1, Long.MAX_VALUE);
+        return new Limits(maxFrameBytes, maxUnreadBytes, bytes, lowWaterMark, highWaterMark, closeTimeout, closeLinger);
+    }
+
+    /** {@return these limits with other water marks} */
+    public Limits withWaterMarks(long low, long high) {
+        check("highWaterMark", high, 0, Long.MAX_VALUE);
+        check("lowWaterMark", low, 0, high);
+        return new Limits(maxFrameBytes, maxUnreadBytes, maxQueuedBytes, low, high, closeTimeout, closeLinger);
+    }
+
+    /** {@return these limits with another {@link #closeTimeout()}} */
+    public Limits withCloseTimeout(Duration timeout) {
+        Durations.requirePositive("closeTimeout", timeout);
+        return new Limits(
+                maxFrameBytes, maxUnreadBytes, maxQueuedBytes, lowWaterMark, highWaterMark, timeout, closeLinger);
+    }
+
+    /** {@return these limits with another {@link #closeLinger()}, which may be zero} */
+    public Limits withCloseLinger(Duration linger) {
+        Durations.requireNotNegative("closeLinger", linger);
+        return new Limits(
+                maxFrameBytes, maxUnreadBytes, maxQueuedBytes, lowWaterMark, highWaterMark, closeTimeout, linger);
+    }
+
+    /** Refuses a frame that is, or has already grown, longer than {@link #maxFrameBytes()}. For decoders. */
+    public void checkFrame(long bytes) throws LimitExceededException {
+        if (bytes > maxFrameBytes) {
+            throw new LimitExceededException("the length of a line or frame", bytes, "maxFrameBytes", maxFrameBytes);
+        }
+    }
+
+    private static void check(String name, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(name + " must be from " + least + " to " + most + ", not " + value);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.gyre.channel;
+
+import io.gyre.buffer.internal.MemoryBudget;
+import io.gyre.loop.EventLoop;
+import io.gyre.loop.LoopLocal;
+import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.Timer;
+import java.util.Iterator;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One loop's part in keeping its group's buffers within their limit. {@link Flow} pauses connections as the limit nears;
+ * this lets them go again, and at the limit closes the group's heaviest connection.
+ */
+final class MemoryGuard extends Timer {
+    private static final long REVIEW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final LoopLocal<MemoryGuard> GUARDS = new LoopLocal<>(loop -> new MemoryGuard(LoopCore.of(loop)));
+
+    private final LoopCore core;
+    private final MemoryBudget budget;
+
+    /** Set while a search started here is going round the loops, or has found nothing and need not be repeated yet. */
+    private volatile boolean searching;
+
+    private volatile boolean foundNothing;
+
+    private MemoryGuard(LoopCore core) {
+        this.core = core;
+        budget = core.pool().budget();
+        core.onMemoryPressure(this::underPressure);
+    }
+
+    static void install(LoopCore core) {
+        var _ = GUARDS.get();
+    }
+
+    private void underPressure() {
+        if (!isArmed()) {
+            core.arm(this, core.turnNanos() + REVIEW_NANOS);
+        }
+        if (budget.isExceeded() && !searching && !foundNothing) {
+            searching = true;
+            visit(core.loop().parent().iterator(), null, 0);
+        }
+    }
+
+    /** Memory freed on another loop is no event here, so the paused connections are looked at again. */
+    @Override
+    protected void expire() {
+        foundNothing = false;
+        for (Resident resident : core.residents()) {
+            if (resident instanceof Connection connection && connection.inbound.isPaused()) {
+                core.requestFlush(connection);
+            }
+        }
+    }
+
+    /** Goes from loop to loop with the heaviest so far, since only its own loop may weigh a connection. */
+    private void visit(Iterator<EventLoop> loops, @Nullable Connection heaviest, long weight) {
+        while (loops.hasNext()) {
+            LoopCore next = LoopCore.of(loops.next());
+            if (next.post(() -> weigh(next, loops, heaviest, weight))) {
+                return;
+            }
+        }
+        foundNothing = heaviest == null;
+        if (heaviest == null || !heaviest.core.post(() -> close(heaviest, weight))) {
+            searching = false;
+        }
+    }
+
+    private void weigh(LoopCore here, Iterator<EventLoop> loops, @Nullable Connection heaviest, long weight) {
+        here.pool().trim();
+        for (Resident resident : here.residents()) {
+            // One that is already aborted still counts, so that no second is closed before its memory is back.
+            if (resident instanceof Connection connection && !connection.flow.exempt) {
+                long bytes = connection.flow.memoryBytes() + connection.unreadBytes();
+                if (bytes > weight) {
+                    heaviest = connection;
+                    weight = bytes;
+                }
+            }
+        }
+        visit(loops, heaviest, weight);
+    }
+
+    private void close(Connection heaviest, long weight) {
+        long allocated = budget.allocated();
+        if (allocated > budget.limit()) {
+            String what = "this channel is the heaviest, with " + weight + " bytes, and the group's buffer memory";
+            heaviest.abortAndReport(new LimitExceededException(what, allocated, "maxBufferBytes", budget.limit()));
+        }
+        searching = false;
+        // Ends in a turn of this loop, which looks at the budget again.
+        core.post(() -> {});
+    }
+}

@@ -1,0 +1,285 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.buffer.Bytes;
+import io.gyre.channel.Mailbox.Letter;
+import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a channel's writes, flushes and closes from any thread, and starts each down the pipeline in its turn. */
+final class Outbound {
+    private static final int LETTER_BYTES = 32;
+    private static final int FIRST_GUESS_BYTES = 256;
+
+    private final Connection connection;
+    private final Mailbox mailbox = new Mailbox();
+
+    /** How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. */
+    private int busy;
+
+    /** Letters taken from the mailbox that wait behind a file, the first of them. */
+    private @Nullable Letter backlog;
+
+    private @Nullable ArrayDeque<Runnable> afterStages;
+
+    /** Set when a write was lost, so that none after it may be sent. */
+    private boolean broken;
+
+    private boolean shutdownStarted;
+    private boolean closeStarted;
+
+    /** What the last message of an unknown type came to. Other threads read it racily, for an estimate. */
+    private int typicalBytes = FIRST_GUESS_BYTES;
+
+    Outbound(Connection connection) {
+        this.connection = connection;
+    }
+
+    boolean write(Channel<?> channel, Object message) {
+        if (!connection.core.inLoop() || !mailbox.isClearFor(channel) || busy != 0 || backlog != null) {
+            return writeInTurn(channel, message);
+        }
+        if (message instanceof Buffer bytes) {
+            // A buffer whose loan has ended is the caller's error, so it throws here and not in an encoder.
+            var _ = bytes.isEmpty();
+        }
+        enter();
+        channel.end.below().write(message);
+        leave();
+        return !broken;
+    }
+
+    private boolean writeInTurn(Channel<?> channel, Object message) {
+        if (mailbox.hasEnded()) {
+            return false;
+        }
+        Object kept = message instanceof Buffer bytes ? new Buffer().write(bytes) : message;
+        long estimate = LETTER_BYTES + estimate(kept);
+        if (connection.flow.expect(estimate) && post(new Letter(kept, channel, estimate), false)) {
+            return true;
+        }
+        connection.flow.arrived(estimate);
+        connection.wake();
+        return false;
+    }
+
+    private long estimate(Object message) {
+        return switch (message) {
+            case Buffer bytes -> bytes.size();
+            case Bytes bytes -> bytes.size();
+            case CharSequence text -> text.length();
+            case byte[] bytes -> bytes.length;
+            default -> typicalBytes;
+        };
+    }
+
+    LoopFuture<@Nullable Void> flush() {
+        Promise<@Nullable Void> sent = connection.core.loop().newPromise();
+        post(new Letter(new Signal(Signal.Kind.FLUSH, sent), null, 0), false);
+        return sent.future();
+    }
+
+    LoopFuture<@Nullable Void> sendFile(Channel<?> channel, FileTransfer file) {
+        if (!post(new Letter(file, channel, 0), false)) {
+            file.fail(connection.closedError());
+        }
+        return file.future();
+    }
+
+    LoopFuture<@Nullable Void> shutdownOutput() {
+        LoopFuture<@Nullable Void> shut = connection.futures().outputShut.add(connection.core.loop());
+        post(new Letter(new Signal(Signal.Kind.SHUTDOWN_OUTPUT, null), null, 0), true);
+        return shut;
+    }
+
+    void close() {
+        post(new Letter(new Signal(Signal.Kind.CLOSE, null), null, 0), true);
+    }
+
+    LoopFuture<@Nullable Void> refused() {
+        Promise<@Nullable Void> refused = connection.core.loop().newPromise();
+        refused.fail(connection.closedError());
+        return refused.future();
+    }
+
+    private boolean post(Letter letter, boolean last) {
+        Mailbox.Posted posted = mailbox.post(letter, last);
+        if (posted == Mailbox.Posted.REFUSED) {
+            return false;
+        }
+        if (connection.core.inLoop()) {
+            drain();
+        } else if (posted == Mailbox.Posted.FIRST && !connection.core.post(connection)) {
+            // The loop is ending, and will not look again.
+            mailbox.end();
+            drop(mailbox.take());
+            return false;
+        }
+        return true;
+    }
+
+    void enter() {
+        busy++;
+        connection.lease.enter();
+    }
+
+    void leave() {
+        connection.lease.exit();
+        if (--busy == 0) {
+            connection.flow.queued();
+            if (afterStages != null || !mailbox.isEmpty()) {
+                drain();
+            }
+        }
+    }
+
+    boolean isBusy() {
+        return busy != 0;
+    }
+
+    /** Runs a stage's callback now, or as soon as no stage is running. */
+    void afterStages(Runnable callback) {
+        if (afterStages == null) {
+            afterStages = new ArrayDeque<>(2);
+        }
+        afterStages.add(callback);
+        drain();
+    }
+
+    /** Carries out the letters that are there now. Later ones wait for a task, so that no producer holds the loop. */
+    void drain() {
+        if (busy != 0 || (afterStages == null && backlog == null && mailbox.isEmpty())) {
+            return;
+        }
+        busy++;
+        connection.lease.enter();
+        for (; afterStages != null; afterStages = afterStages.isEmpty() ? null : afterStages) {
+            afterStages.remove().run();
+        }
+        if (performBacklog()) {
+            backlog = mailbox.take();
+            if (performBacklog() && !mailbox.isEmpty()) {
+                connection.wake();
+            }
+        }
+        connection.lease.exit();
+        busy--;
+        connection.flow.queued();
+        if (afterStages != null) {
+            connection.wake();
+        }
+    }
+
+    private boolean performBacklog() {
+        long arrived = 0;
+        for (Letter letter = backlog; letter != null && perform(letter); letter = letter.link) {
+            backlog = letter.link;
+            arrived += letter.estimate;
+        }
+        if (arrived != 0) {
+            connection.flow.publish();
+            connection.flow.arrived(arrived);
+            connection.core.requestFlush(connection);
+        }
+        return backlog == null;
+    }
+
+    /** Returns false if the letter is a file that cannot be finished yet. */
+    private boolean perform(Letter letter) {
+        Object content = letter.content;
+        if (content == null) {
+            return true;
+        }
+        if (connection.inbound.isDead()) {
+            fail(content);
+        } else if (content instanceof Signal signal) {
+            signal(signal);
+        } else if (broken) {
+            fail(content);
+        } else if (content instanceof FileTransfer file) {
+            return file.proceed(connection);
+        } else {
+            long before = connection.flow.memoryBytes();
+            ((Channel<?>) requireNonNull(letter.writer)).end.below().write(content);
+            typicalBytes = Math.clamp(connection.flow.memoryBytes() - before, 0, Integer.MAX_VALUE);
+        }
+        return true;
+    }
+
+    private void signal(Signal signal) {
+        boolean repeated = switch (signal.kind()) {
+            case FLUSH -> false;
+            case SHUTDOWN_OUTPUT -> shutdownStarted || closeStarted;
+            case CLOSE -> closeStarted;
+        };
+        shutdownStarted |= signal.kind() == Signal.Kind.SHUTDOWN_OUTPUT;
+        closeStarted |= signal.kind() == Signal.Kind.CLOSE;
+        if (broken && signal.kind() == Signal.Kind.FLUSH) {
+            signal.fail(connection.closedError());
+        } else if (!repeated) {
+            connection.top().signal(signal);
+        }
+        if (signal.kind() != Signal.Kind.FLUSH) {
+            connection.flow.outputEnded();
+        }
+    }
+
+    /** The file that is being fed through the stages, if any. */
+    @Nullable
+    FileTransfer currentFile() {
+        return backlog != null && backlog.content instanceof FileTransfer file ? file : null;
+    }
+
+    void requireNothingBehindFile() {
+        if (currentFile() != null) {
+            throw new IllegalStateException(
+                    "cannot insert or remove a filter while a file passes through the pipeline");
+        }
+    }
+
+    void admit(Channel<?> channel) {
+        mailbox.admit(channel);
+    }
+
+    boolean hasEnded() {
+        return mailbox.hasEnded();
+    }
+
+    /** Refuses new writes. Any thread. */
+    void end() {
+        mailbox.end();
+    }
+
+    /** Refuses new writes, and drops those that have not yet been encoded. */
+    void refuseWrites() {
+        broken = true;
+        mailbox.end();
+    }
+
+    /** The connection has closed. */
+    void discard() {
+        refuseWrites();
+        drop(backlog);
+        backlog = null;
+        drop(mailbox.take());
+    }
+
+    private void drop(@Nullable Letter first) {
+        for (Letter letter = first; letter != null; letter = letter.link) {
+            fail(letter.content);
+            connection.flow.arrived(letter.estimate);
+        }
+    }
+
+    private void fail(@Nullable Object content) {
+        if (content instanceof Signal signal) {
+            signal.fail(connection.closedError());
+        } else if (content instanceof FileTransfer file) {
+            file.fail(connection.closedError());
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.loop.EventLoop;
+import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
+import io.gyre.loop.internal.LoopCore;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A bound address that accepts connections. Any thread may call any method. */
+public final class Server {
+    final ServerSettings settings;
+
+    /** One object for all connections to call when they have closed. */
+    final Runnable connectionClosed = this::freePlace;
+
+    private final List<EventLoop> loops;
+    private final List<Acceptor> acceptors = new CopyOnWriteArrayList<>();
+    private final AtomicInteger connections = new AtomicInteger();
+
+    /** The listeners that are open, plus one while more may be started. */
+    private final AtomicInteger open = new AtomicInteger(1);
+
+    private final Waiters closed = new Waiters();
+    private volatile @Nullable SocketAddress local;
+    private volatile @Nullable Throwable failure;
+
+    private Server(ServerSettings settings, List<EventLoop> loops) {
+        this.settings = settings;
+        this.loops = loops;
+    }
+
+    static LoopFuture<Server> bind(ServerSettings settings, SocketAddress address) {
+        List<EventLoop> loops = new ArrayList<>();
+        if (settings.listenerPerLoop()) {
+            settings.workers().forEach(loops::add);
+        } else {
+            loops.add(settings.boss().next());
+        }
+        Server server = new Server(settings, loops);
+        EventLoop first = loops.getFirst();
+        Promise<Server> bound = first.newPromise();
+        if (address instanceof InetSocketAddress inet && inet.isUnresolved()) {
+            first.resolve(inet.getHostString()).addListener(resolved -> {
+                if (resolved.isSuccess()) {
+                    server.listen(0, new InetSocketAddress(resolved.resultNow().getFirst(), inet.getPort()), bound);
+                } else {
+                    bound.fail(requireNonNull(resolved.cause()));
+                }
+            });
+        } else {
+            server.listen(0, address, bound);
+        }
+        return bound.future();
+    }
+
+    /** Starts the listeners one after another, as the first decides which port the others share. */
+    private void listen(int index, SocketAddress address, Promise<Server> bound) {
+        if (index == loops.size()) {
+            local = address;
+            if (!bound.succeed(this)) {
+                close();
+            }
+            listenerClosed(null);
+            return;
+        }
+        LoopCore core = LoopCore.of(loops.get(index));
+        Runnable start = () -> {
+            try {
+                Acceptor acceptor = Acceptor.listen(this, core, address);
+                open.incrementAndGet();
+                acceptors.add(acceptor);
+                listen(index + 1, acceptor.local, bound);
+            } catch (IOException | RuntimeException e) {
+                abandon(bound, e);
+            }
+        };
+        if (!core.post(start)) {
+            abandon(bound, new RejectedExecutionException("cannot bind " + address + ": the group has shut down"));
+        }
+    }
+
+    private void abandon(Promise<Server> bound, Throwable cause) {
+        close().addListener(_ -> bound.fail(cause));
+        listenerClosed(null);
+    }
+
+    /** {@return the address that it listens on, with the real port if 0 was asked for} */
+    public SocketAddress localAddress() {
+        return requireNonNull(local);
+    }
+
+    /**
+     * {@return the port that it listens on}
+     *
+     * @throws IllegalStateException for a Unix domain address
+     */
+    public int port() {
+        if (localAddress() instanceof InetSocketAddress inet) {
+            return inet.getPort();
+        }
+        throw new IllegalStateException(localAddress() + " has no port");
+    }
+
+    /** {@return how many accepted connections are open} */
+    public int connections() {
+        return connections.get();
+    }
+
+    /** Stops listening, and leaves accepted connections open. Returns a {@link #closeFuture()}. */
+    public LoopFuture<@Nullable Void> close() {
+        for (Acceptor acceptor : acceptors) {
+            acceptor.core.post(acceptor::close);
+        }
+        return closeFuture();
+    }
+
+    /** {@return a future that completes when the address is free again} It fails if a loop that listened has died. */
+    public LoopFuture<@Nullable Void> closeFuture() {
+        return closed.add(loops.getFirst());
+    }
+
+    @Override
+    public String toString() {
+        return "Server[" + local + "]";
+    }
+
+    boolean isFull() {
+        return connections.get() >= settings.maxConnections();
+    }
+
+    /** Takes a place for a connection, if there is one. */
+    boolean takePlace() {
+        int taken;
+        do {
+            taken = connections.get();
+            if (taken >= settings.maxConnections()) {
+                return false;
+            }
+        } while (!connections.compareAndSet(taken, taken + 1));
+        if (taken + 1 == settings.maxConnections()) {
+            ChannelEvents.limitReached(this, "maxConnections", "accepting pauses at " + (taken + 1) + " connections");
+        }
+        return true;
+    }
+
+    private void freePlace() {
+        if (connections.getAndDecrement() == settings.maxConnections()) {
+            for (Acceptor acceptor : acceptors) {
+                acceptor.core.post(acceptor::admit);
+            }
+        }
+    }
+
+    void listenerClosed(@Nullable Throwable cause) {
+        if (cause != null) {
+            failure = cause;
+        }
+        if (open.decrementAndGet() == 0) {
+            closed.finish(failure);
+        }
+    }
+}

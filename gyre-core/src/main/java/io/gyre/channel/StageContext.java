@@ -1,0 +1,125 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Stage}'s hold on its neighbours. Call it on the channel's loop, except where a method says otherwise.
+ *
+ * @param <I> what the stage delivers towards the handler
+ * @param <S> what it sends towards the socket
+ */
+public final class StageContext<I, S> {
+    private final StageNode node;
+
+    StageContext(StageNode node) {
+        this.node = node;
+    }
+
+    /** {@return the channel, for its addresses, attributes, limits and loop} */
+    public Channel<?> channel() {
+        return node.connection.channel();
+    }
+
+    /**
+     * Passes a message on, after this callback has returned and as pauses allow. If the stage receives a stream of
+     * bytes, a {@link Buffer} is more of that stream, and is emptied at once.
+     */
+    public void deliver(I message) {
+        onLoop().deliver(requireNonNull(message, "message"));
+    }
+
+    /** Passes on the end of input, behind the messages delivered so far. Later calls do nothing. */
+    public void endInput() {
+        onLoop().endInputAbove();
+    }
+
+    /** Passes an event on. It overtakes messages that are still waiting. */
+    public void fire(Object event) {
+        onLoop().fireAbove(requireNonNull(event, "event"));
+    }
+
+    /** Writes towards the socket. A {@link Buffer} is emptied before this returns. */
+    public void write(S message) {
+        onLoop().writeBelow(requireNonNull(message, "message"));
+    }
+
+    /**
+     * Declares that the stage keeps written bytes for now. They count towards the write queue, and a later flush, end
+     * of output or close waits here until as many have been released. For a message, estimate at least 1.
+     */
+    public void hold(long bytes) {
+        onLoop().hold(bytes);
+    }
+
+    /** Declares that held bytes, the oldest first, have now been passed to {@link #write}. */
+    public void release(long bytes) {
+        onLoop().release(bytes);
+    }
+
+    /** Passes on the end of output. */
+    public void shutdownOutput() {
+        onLoop().signalBelow(Signal.Kind.SHUTDOWN_OUTPUT);
+    }
+
+    /** Passes on a close. If none was asked for, the channel begins one as {@link Channel#close()} would. */
+    public void close() {
+        onLoop().closeBelow();
+    }
+
+    /**
+     * Closes the channel with a cause that the stage has dealt with, so nothing is logged. What it has written is
+     * still sent; what it holds is not, and it gets no more messages or writes.
+     */
+    public void fail(Throwable cause) {
+        onLoop().giveUp(requireNonNull(cause, "cause"));
+    }
+
+    /**
+     * Sets whether input keeps reaching this stage through pauses and a close, as a handshake or an awaited reply must.
+     * What it delivers meanwhile waits, so demand input only for as long as it is needed.
+     */
+    public void demandInput(boolean demand) {
+        onLoop().demand(demand);
+    }
+
+    /** Offers the raw bytes that the stage left unread again, though no more have arrived. */
+    public void retryInput() {
+        onLoop().retryInput();
+    }
+
+    /** {@return how many raw bytes wait for this stage} */
+    public long unreadBytes() {
+        return onLoop().unreadBytes();
+    }
+
+    /** {@return a pooled buffer for the stage's own use in this connection's callbacks} It lasts until close. */
+    public Buffer newBuffer() {
+        return onLoop().newBuffer();
+    }
+
+    /** Runs a task as a callback of this stage, unless it has been closed or removed. Any thread may call it. */
+    public void execute(Runnable task) {
+        requireNonNull(task, "task");
+        node.connection.onLoop(() -> node.connection.inbound.notice(node, task::run));
+    }
+
+    /** Like {@link #execute} after a delay, but on the loop only. Cancel the future to call it off. */
+    public LoopFuture<@Nullable Void> schedule(Runnable task, Duration delay) {
+        requireNonNull(task, "task");
+        var loop = onLoop().connection.core.loop();
+        Promise<@Nullable Void> done = loop.newPromise();
+        node.connection.timers().schedule(node, task::run, loop.nanoTime() + Durations.nanos(delay), done);
+        return done.future();
+    }
+
+    private StageNode onLoop() {
+        node.connection.requireLoop("a stage's context");
+        return node;
+    }
+}
