@@ -1,0 +1,80 @@
+package io.gyre.cli;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.channel.Initializer;
+import io.gyre.channel.Server;
+import io.gyre.channel.ServerBootstrap;
+import io.gyre.loop.EventLoopGroup;
+import io.gyre.transport.Transport;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+
+/** What the serving commands share: their loops, the line that says they are ready, and a graceful end. */
+final class Service {
+    static final Option TRANSPORT =
+            new Option("--transport", "auto|nio|epoll|io_uring|kqueue", "auto", "the system calls to use");
+    static final Option THREADS = new Option(
+            "--threads", "N", null, "loops that serve connections; with 1, it also accepts (default: two a processor)");
+
+    private static final int MOST_THREADS = 1024;
+
+    private final EventLoopGroup.Builder workerSettings = EventLoopGroup.builder();
+    private final Transport transport;
+
+    Service(Arguments arguments) throws UsageException {
+        if (arguments.has(THREADS)) {
+            workerSettings.threads(arguments.number(THREADS, 1, MOST_THREADS));
+        }
+        transport = Transport.named(arguments.choice(TRANSPORT));
+    }
+
+    /** Serves until the JVM is told to end. The description goes into the line that says it is ready. */
+    void run(String description, InetSocketAddress address, Initializer<Buffer, Buffer, ?> pipeline)
+            throws IOException, InterruptedException {
+        try (var workers = workerSettings.name("gyre").transport(transport).build();
+                var boss = workers.size() == 1 ? workers : newBoss()) {
+            Runtime.getRuntime().addShutdownHook(new Shutdown(boss, workers));
+            Server server = new ServerBootstrap()
+                    .group(boss, workers)
+                    .childPipeline(pipeline)
+                    .bind(address)
+                    .sync();
+            System.out.println(description + " listening on " + show((InetSocketAddress) server.localAddress()) + " ("
+                    + transport + ", " + workers.size() + (workers.size() == 1 ? " loop)" : " loops)"));
+            server.closeFuture().sync();
+        }
+    }
+
+    static String show(InetSocketAddress address) {
+        String host = address.isUnresolved()
+                ? address.getHostString()
+                : address.getAddress().getHostAddress();
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    private EventLoopGroup newBoss() {
+        return EventLoopGroup.builder()
+                .name("gyre-boss")
+                .threads(1)
+                .transport(transport)
+                .build();
+    }
+
+    /** Keeps the JVM, after SIGTERM or Ctrl-C, until what was written has been delivered. */
+    private static final class Shutdown extends Thread {
+        private final EventLoopGroup boss;
+        private final EventLoopGroup workers;
+
+        Shutdown(EventLoopGroup boss, EventLoopGroup workers) {
+            super("gyre-shutdown");
+            this.boss = boss;
+            this.workers = workers;
+        }
+
+        @Override
+        public void run() {
+            boss.close();
+            workers.close();
+        }
+    }
+}
