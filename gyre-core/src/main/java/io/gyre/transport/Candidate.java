@@ -1,16 +1,19 @@
 package io.gyre.transport;
 
 import io.gyre.driver.Network;
+import io.gyre.transport.epoll.EpollNetwork;
 import io.gyre.transport.nio.NioNetwork;
+import io.gyre.transport.posix.Platform;
 import java.io.IOException;
 import java.util.List;
 
 /** The transports that have a name. */
 enum Candidate {
+    EPOLL("epoll", ""),
     NIO("nio", "");
 
     /** What {@code auto} tries before NIO, best first. */
-    static final List<Candidate> PREFERRED = List.of();
+    static final List<Candidate> PREFERRED = List.of(EPOLL);
 
     final String label;
     final String note;
@@ -31,11 +34,18 @@ enum Candidate {
         throw new IllegalArgumentException("there is no transport named '" + name + "'; choose one of " + known);
     }
 
-    /** Refuses if a native call would make the JVM print a warning. */
-    void requireQuietAccess() throws IOException {}
+    /** Refuses if a probe would make the JVM print a warning. Off Linux, it fails before its first native call. */
+    void requireQuietAccess() throws IOException {
+        if (Platform.IS_LINUX) {
+            Platform.requireNativeAccessEnabled();
+        }
+    }
 
     /** Tries the real thing. A failure's message has the cause and the remedy. */
     Network probe() throws IOException {
-        return new NioNetwork();
+        return switch (this) {
+            case EPOLL -> EpollNetwork.probe();
+            case NIO -> new NioNetwork();
+        };
     }
 }

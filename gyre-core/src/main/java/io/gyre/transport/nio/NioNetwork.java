@@ -1,47 +1,75 @@
 package io.gyre.transport.nio;
 
 import io.gyre.buffer.internal.SegmentPool;
-import io.gyre.driver.*;
+import io.gyre.transport.readiness.Poller;
+import io.gyre.transport.readiness.ReadinessNetwork;
+import io.gyre.transport.socket.Failures;
+import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.spi.SelectorProvider;
 
-/** The JDK's selectors and channels. It has no driver yet. */
-public final class NioNetwork implements Network {
+/** The NIO transport. */
+public final class NioNetwork extends ReadinessNetwork {
     public static final int DEFAULT_REBUILD_THRESHOLD = 512;
 
-    public NioNetwork() {}
+    static final String NAME = "nio";
 
-    public NioNetwork(SelectorProvider provider, int rebuildThreshold) {}
+    private final SelectorProvider provider;
+    private final int rebuildThreshold;
+
+    public NioNetwork() {
+        this(SelectorProvider.provider(), DEFAULT_REBUILD_THRESHOLD);
+    }
+
+    public NioNetwork(SelectorProvider provider, int rebuildThreshold) {
+        this.provider = provider;
+        this.rebuildThreshold = rebuildThreshold;
+    }
 
     @Override
     public String name() {
-        return "nio";
+        return NAME;
     }
 
     @Override
-    public Driver newDriver(SegmentPool pool) throws IOException {
-        throw new IOException("the NIO driver is not written yet");
+    protected RawSocket open(ProtocolFamily family, Role role) throws IOException {
+        if (role == Role.PACKET && family == StandardProtocolFamily.UNIX) {
+            throw new UnsupportedOperationException("the nio transport has no Unix domain datagrams");
+        }
+        try {
+            return switch (role) {
+                case STREAM -> NioSocket.of(provider.openSocketChannel(family), family);
+                case LISTENING -> NioSocket.of(provider.openServerSocketChannel(family), family);
+                case PACKET -> new NioDatagrams(provider.openDatagramChannel(family), family).unblocked();
+            };
+        } catch (IOException | UnsupportedOperationException e) {
+            throw Failures.restate("opening a socket of family", family, e);
+        }
     }
 
     @Override
-    public StreamSocket openStream(ProtocolFamily family) throws IOException {
-        throw new IOException("the NIO driver is not written yet");
+    protected Poller newPoller() throws IOException {
+        return new NioPoller(provider, rebuildThreshold);
     }
 
     @Override
-    public ListeningSocket openListening(ProtocolFamily family) throws IOException {
-        throw new IOException("the NIO driver is not written yet");
-    }
-
-    @Override
-    public PacketSocket openPacket(ProtocolFamily family) throws IOException {
-        throw new IOException("the NIO driver is not written yet");
+    protected Transfers newTransfers(SegmentPool pool) {
+        return new NioTransfers(pool);
     }
 
     @Override
     public ProtocolFamily widestFamily() {
-        return StandardProtocolFamily.INET;
+        try {
+            provider.openSocketChannel(StandardProtocolFamily.INET6).close();
+        } catch (UnsupportedOperationException e) {
+            return StandardProtocolFamily.INET;
+        } catch (IOException e) {
+            // The JDK found IPv6, or it would not have tried. Descriptors are short, as the next open will say.
+        }
+        return StandardProtocolFamily.INET6;
     }
 }

@@ -23,7 +23,11 @@ final class Multicast {
     private Multicast() {}
 
     static void changeMembership(
-            PosixSocket socket, Membership change, InetAddress group, NetworkInterface via, @Nullable InetAddress source)
+            PosixSocket socket,
+            Membership change,
+            InetAddress group,
+            NetworkInterface via,
+            @Nullable InetAddress source)
             throws IOException {
         Arguments.checkMembership(change, group, source);
         // A dual-stack socket joins an IPv4 group at the IPv4 level on Linux, and by its mapped address on macOS.
@@ -96,8 +100,9 @@ final class Multicast {
             return index == 0 ? null : NetworkInterface.getByIndex(index);
         }
         int address = Options.getInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_IF);
-        ByteBuffer bytes =
-                ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.nativeOrder()).putInt(address);
+        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES)
+                .order(ByteOrder.nativeOrder())
+                .putInt(address);
         return address == 0 ? null : NetworkInterface.getByInetAddress(InetAddress.getByAddress(bytes.array()));
     }
 }

@@ -94,28 +94,26 @@ final class Options {
         boolean connection = inet && role == Role.STREAM;
         boolean udp = role == Role.PACKET;
         Abi ip = six ? Abi.IPPROTO_IPV6 : Abi.IPPROTO_IP;
-        Place place =
-                switch (option.name()) {
-                    case "SO_RCVBUF" -> when(true, Abi.SOL_SOCKET, Abi.SO_RCVBUF);
-                    case "SO_SNDBUF" -> when(role != Role.LISTENING, Abi.SOL_SOCKET, Abi.SO_SNDBUF);
-                    case "SO_REUSEADDR" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEADDR);
-                    case "SO_REUSEPORT" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEPORT);
-                    case "SO_KEEPALIVE" -> when(connection, Abi.SOL_SOCKET, Abi.SO_KEEPALIVE);
-                    case "SO_BROADCAST" -> when(udp, Abi.SOL_SOCKET, Abi.SO_BROADCAST);
-                    case "SO_LINGER" ->
-                        when(role == Role.STREAM, Abi.SOL_SOCKET, either(Abi.SO_LINGER, Abi.SO_LINGER_SEC));
-                    case "TCP_NODELAY" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_NODELAY);
-                    case "TCP_QUICKACK" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_QUICKACK);
-                    case "TCP_KEEPIDLE" -> when(tcp, Abi.IPPROTO_TCP, either(Abi.TCP_KEEPIDLE, Abi.TCP_KEEPALIVE));
-                    case "TCP_KEEPINTERVAL" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPINTVL);
-                    case "TCP_KEEPCOUNT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPCNT);
-                    case "TCP_USER_TIMEOUT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_USER_TIMEOUT);
-                    case "IP_TOS" -> when(connection || udp, ip, six ? Abi.IPV6_TCLASS : Abi.IP_TOS);
-                    case "IP_MULTICAST_IF" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_IF : Abi.IP_MULTICAST_IF);
-                    case "IP_MULTICAST_TTL" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_HOPS : Abi.IP_MULTICAST_TTL);
-                    case "IP_MULTICAST_LOOP" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_LOOP : Abi.IP_MULTICAST_LOOP);
-                    default -> null;
-                };
+        Place place = switch (option.name()) {
+            case "SO_RCVBUF" -> when(true, Abi.SOL_SOCKET, Abi.SO_RCVBUF);
+            case "SO_SNDBUF" -> when(role != Role.LISTENING, Abi.SOL_SOCKET, Abi.SO_SNDBUF);
+            case "SO_REUSEADDR" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEADDR);
+            case "SO_REUSEPORT" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEPORT);
+            case "SO_KEEPALIVE" -> when(connection, Abi.SOL_SOCKET, Abi.SO_KEEPALIVE);
+            case "SO_BROADCAST" -> when(udp, Abi.SOL_SOCKET, Abi.SO_BROADCAST);
+            case "SO_LINGER" -> when(role == Role.STREAM, Abi.SOL_SOCKET, either(Abi.SO_LINGER, Abi.SO_LINGER_SEC));
+            case "TCP_NODELAY" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_NODELAY);
+            case "TCP_QUICKACK" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_QUICKACK);
+            case "TCP_KEEPIDLE" -> when(tcp, Abi.IPPROTO_TCP, either(Abi.TCP_KEEPIDLE, Abi.TCP_KEEPALIVE));
+            case "TCP_KEEPINTERVAL" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPINTVL);
+            case "TCP_KEEPCOUNT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPCNT);
+            case "TCP_USER_TIMEOUT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_USER_TIMEOUT);
+            case "IP_TOS" -> when(connection || udp, ip, six ? Abi.IPV6_TCLASS : Abi.IP_TOS);
+            case "IP_MULTICAST_IF" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_IF : Abi.IP_MULTICAST_IF);
+            case "IP_MULTICAST_TTL" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_HOPS : Abi.IP_MULTICAST_TTL);
+            case "IP_MULTICAST_LOOP" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_LOOP : Abi.IP_MULTICAST_LOOP);
+            default -> null;
+        };
         if (place == null) {
             throw Failures.unsupported(option, socket.kind.sockets().transport());
         }

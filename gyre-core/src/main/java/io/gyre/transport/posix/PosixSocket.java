@@ -6,6 +6,7 @@ import io.gyre.driver.PacketSocket.Membership;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -24,14 +25,14 @@ public final class PosixSocket implements RawSocket {
     private static final int CLOSED = -1;
     private static final int LENGTH_INDEX = Sockaddr.MAX_BYTES;
 
-    final Sockets.Kind kind;
+    final Kind kind;
 
     /** Whether {@code SO_LINGER} is positive, which would make {@code close} block. */
     boolean lingers;
 
     private int fd;
 
-    PosixSocket(int fd, Sockets.Kind kind) {
+    PosixSocket(int fd, Kind kind) {
         this.fd = fd;
         this.kind = kind;
     }
@@ -75,6 +76,7 @@ public final class PosixSocket implements RawSocket {
     @Override
     public void listen(SocketAddress local, int backlog) throws IOException {
         bind(local);
+        kind.file = SocketFile.of(local);
         try (Scratch scratch = new Scratch(0)) {
             // The kernel lowers the backlog to its maximum.
             check(scratch.call(Libc.LISTEN, fd, Math.max(backlog, 1), 0), "listen on", local);
@@ -219,6 +221,9 @@ public final class PosixSocket implements RawSocket {
             linger(-1);
         }
         if (fd != CLOSED) {
+            if (kind.file != null) {
+                kind.file.remove();
+            }
             Scratch.closeDescriptor(fd);
             fd = CLOSED;
         }

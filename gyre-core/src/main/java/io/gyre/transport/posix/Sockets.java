@@ -1,12 +1,9 @@
 package io.gyre.transport.posix;
 
-import static java.util.Objects.requireNonNull;
-
 import io.gyre.transport.socket.Role;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Opens one transport's sockets. Thread-safe.
@@ -16,17 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param linuxCalls whether to use {@code accept4}, {@code recvmmsg} and the like, or only the calls that macOS has too
  */
 public record Sockets(String transport, boolean blocking, boolean linuxCalls) {
-    /** What a socket is. All that one listening socket accepts share its {@code child}. */
-    record Kind(
-            Sockets sockets,
-            ProtocolFamily family,
-            Role role,
-            @Nullable Kind child) {
-        Kind accepted() {
-            return requireNonNull(child, "not a listening socket");
-        }
-    }
-
     public PosixSocket open(ProtocolFamily family, Role role) throws IOException {
         if (role == Role.PACKET && family == StandardProtocolFamily.UNIX) {
             throw new UnsupportedOperationException("the " + transport + " transport has no Unix domain datagrams");
@@ -37,8 +23,7 @@ public record Sockets(String transport, boolean blocking, boolean linuxCalls) {
             if (fd < 0) {
                 throw Errno.exception(fd, "opening a socket of family", family);
             }
-            Kind child = role == Role.LISTENING ? new Kind(this, family, Role.STREAM, null) : null;
-            PosixSocket socket = new PosixSocket(fd, new Kind(this, family, role, child));
+            PosixSocket socket = new PosixSocket(fd, new Kind(this, family, role));
             try {
                 int result = applyCreationFlags(scratch, fd);
                 if (result < 0) {

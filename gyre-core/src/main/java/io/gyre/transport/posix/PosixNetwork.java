@@ -1,0 +1,38 @@
+package io.gyre.transport.posix;
+
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.transport.readiness.ReadinessNetwork;
+import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.Transfers;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+
+/** The readiness driver on the system's own sockets. Only the poller is left to choose. */
+public abstract class PosixNetwork extends ReadinessNetwork {
+    private final Sockets sockets;
+
+    protected PosixNetwork(String name, boolean linuxCalls) {
+        sockets = new Sockets(name, false, linuxCalls);
+    }
+
+    @Override
+    public final String name() {
+        return sockets.transport();
+    }
+
+    @Override
+    protected RawSocket open(ProtocolFamily family, Role role) throws IOException {
+        return sockets.open(family, role);
+    }
+
+    @Override
+    protected final Transfers newTransfers(SegmentPool pool) {
+        return new PosixTransfers(pool);
+    }
+
+    @Override
+    public final ProtocolFamily widestFamily() {
+        return Sockets.widestFamily();
+    }
+}

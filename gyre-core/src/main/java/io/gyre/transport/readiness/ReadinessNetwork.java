@@ -1,0 +1,45 @@
+package io.gyre.transport.readiness;
+
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.driver.Driver;
+import io.gyre.driver.ListeningSocket;
+import io.gyre.driver.Network;
+import io.gyre.driver.PacketSocket;
+import io.gyre.driver.StreamSocket;
+import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.Transfers;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+import java.net.StandardProtocolFamily;
+
+/** A network of the readiness driver. A transport supplies the poller, and the sockets and calls that go with it. */
+public abstract class ReadinessNetwork implements Network {
+    /** Opens a non-blocking socket. */
+    protected abstract RawSocket open(ProtocolFamily family, Role role) throws IOException;
+
+    protected abstract Poller newPoller() throws IOException;
+
+    /** Runs on the loop. */
+    protected abstract Transfers newTransfers(SegmentPool pool);
+
+    @Override
+    public final Driver newDriver(SegmentPool pool) throws IOException {
+        return new ReadinessDriver(this, newPoller(), pool);
+    }
+
+    @Override
+    public final StreamSocket openStream(ProtocolFamily family) throws IOException {
+        return ReadyStream.unconnected(open(family, Role.STREAM), family == StandardProtocolFamily.UNIX);
+    }
+
+    @Override
+    public final ListeningSocket openListening(ProtocolFamily family) throws IOException {
+        return new ReadyListener(open(family, Role.LISTENING), family == StandardProtocolFamily.UNIX);
+    }
+
+    @Override
+    public final PacketSocket openPacket(ProtocolFamily family) throws IOException {
+        return new ReadyPackets(open(family, Role.PACKET));
+    }
+}

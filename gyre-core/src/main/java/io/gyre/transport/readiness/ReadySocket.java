@@ -1,0 +1,280 @@
+package io.gyre.transport.readiness;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.driver.Driver;
+import io.gyre.driver.Socket;
+import io.gyre.transport.socket.RawSocket;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.SocketOption;
+import java.nio.channels.ClosedChannelException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket's life on the readiness driver. Its state is one word of flags, as a loop may hold a million of these.
+ *
+ * @param <L> who gets its events
+ */
+abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
+    // What the poller has reported, and no call has yet disproved.
+    static final int READABLE = Poller.READABLE;
+    static final int WRITABLE = Poller.WRITABLE;
+    static final int READ_ON = Poller.READ_ON;
+
+    // What the socket is waiting for.
+    static final int CONNECTING = Poller.CONNECTING;
+    static final int READING = 1 << 4;
+    static final int SENDING = 1 << 5;
+
+    /** Connected, or listening. Before that a poller would report it as hung up, so it is not registered. */
+    static final int ACTIVE = 1 << 6;
+
+    static final int INPUT_ENDED = 1 << 7;
+
+    /** A connect ended inside the call that began it, and the listener has yet to hear. */
+    static final int CONNECT_ENDED = 1 << 8;
+
+    static final int UNIX = 1 << 9;
+
+    private static final int REGISTERED = 1 << 10;
+    private static final int QUEUED = 1 << 11;
+    private static final int DETACHING = 1 << 12;
+    private static final int CLOSED = 1 << 13;
+
+    /** The poller has let go of a socket that is closed or detaching, so its last event is due. */
+    private static final int RELEASED = 1 << 14;
+
+    private static final int LEAVING = DETACHING | CLOSED;
+
+    final RawSocket raw;
+
+    private @Nullable ReadinessDriver driver;
+    private @Nullable L listener;
+    private int slot;
+    private int flags;
+
+    ReadySocket(RawSocket raw, int flags) {
+        this.raw = raw;
+        this.flags = flags;
+    }
+
+    /** Does what {@link #mayRead()} and {@link #mayWrite()} allow, within a budget. */
+    abstract void serve();
+
+    /** Forgets the send in flight, whose memory is the caller's again. */
+    void dropSend() {}
+
+    /** Fires what has already happened but has not been told. */
+    void reportCompleted() {}
+
+    boolean writes() {
+        return true;
+    }
+
+    final boolean has(int flag) {
+        return (flags & flag) != 0;
+    }
+
+    final void set(int flag) {
+        flags |= flag;
+    }
+
+    final void clear(int flag) {
+        flags &= ~flag;
+    }
+
+    final ReadinessDriver driver() {
+        return requireNonNull(driver, "the socket has no loop");
+    }
+
+    final L listener() {
+        return requireNonNull(listener);
+    }
+
+    final boolean isClosed() {
+        return has(CLOSED);
+    }
+
+    final boolean mayRead() {
+        return (flags & (ACTIVE | READING | READABLE | INPUT_ENDED | LEAVING)) == (ACTIVE | READING | READABLE);
+    }
+
+    final boolean mayWrite() {
+        return (flags & (WRITABLE | LEAVING)) == WRITABLE && has(SENDING | CONNECTING);
+    }
+
+    /** Refuses a send that the seam does not allow. */
+    final void checkCanSend() throws IOException {
+        if (has(LEAVING | SENDING)) {
+            if (isClosed()) {
+                throw new ClosedChannelException();
+            }
+            throw new IllegalStateException(has(SENDING) ? "a send is in flight" : "the socket is leaving its loop");
+        }
+    }
+
+    /** Waits for room, after a send found none. */
+    final void awaitRoom() {
+        clear(WRITABLE);
+        set(SENDING);
+        waitsChanged();
+    }
+
+    final void sendEnded() {
+        dropSend();
+        clear(SENDING);
+        waitsChanged();
+    }
+
+    /** Call after changing what the socket waits for. */
+    final void waitsChanged() {
+        if ((flags & (REGISTERED | LEAVING)) == REGISTERED) {
+            boolean reads = (flags & (ACTIVE | READING | INPUT_ENDED)) == (ACTIVE | READING);
+            driver().poller
+                    .interest(raw, (reads ? READABLE : 0) | (has(SENDING) ? WRITABLE : 0) | (flags & CONNECTING));
+        }
+        enqueueIfDue();
+    }
+
+    private void enqueueIfDue() {
+        if (!has(QUEUED) && (mayRead() || mayWrite() || has(RELEASED | CONNECT_ENDED)) && driver != null) {
+            set(QUEUED);
+            driver.enqueue(this);
+        }
+    }
+
+    final void ready(int events) {
+        set(events);
+        enqueueIfDue();
+    }
+
+    final void released() {
+        ready(RELEASED);
+    }
+
+    final void takeTurn() {
+        if (has(RELEASED)) {
+            leaveLoop();
+            return;
+        }
+        try {
+            if (!isClosed()) {
+                reportCompleted();
+                serve();
+            }
+        } finally {
+            clear(QUEUED);
+            enqueueIfDue();
+        }
+    }
+
+    private void leaveLoop() {
+        if (!isClosed()) {
+            reportCompleted();
+        }
+        L last = listener();
+        forgetDriver();
+        if (isClosed()) {
+            last.closed();
+        } else {
+            last.detached();
+        }
+    }
+
+    private void forgetDriver() {
+        driver().slots.remove(slot);
+        driver = null;
+        listener = null;
+        clear(READABLE | WRITABLE | READING | REGISTERED | QUEUED | DETACHING | RELEASED);
+    }
+
+    /** Starts to watch a socket that has become active or begun to connect, if it has a loop. */
+    final void register() throws IOException {
+        if (driver != null && !has(REGISTERED | LEAVING)) {
+            driver.poller.register(raw, driver.slots.token(slot), writes());
+            set(REGISTERED);
+        }
+        waitsChanged();
+    }
+
+    @Override
+    public final void attach(Driver to, L newListener) throws IOException {
+        if (driver != null) {
+            throw new IllegalStateException("the socket already has a loop");
+        }
+        ReadinessDriver readiness = (ReadinessDriver) to;
+        if (isClosed() || readiness.isClosed()) {
+            throw new ClosedChannelException();
+        }
+        slot = readiness.slots.add(this);
+        driver = readiness;
+        listener = newListener;
+        clear(READING);
+        try {
+            if (has(ACTIVE | CONNECTING)) {
+                register();
+            }
+        } catch (IOException | RuntimeException e) {
+            forgetDriver();
+            throw e;
+        }
+    }
+
+    @Override
+    public final void setReading(boolean reading) {
+        if (reading != has(READING)) {
+            flags ^= READING;
+            waitsChanged();
+        }
+    }
+
+    @Override
+    public final void detach() {
+        if (driver != null && !has(LEAVING)) {
+            if (has(REGISTERED)) {
+                driver.poller.deregister(raw);
+            }
+            beginToLeave(DETACHING);
+        }
+    }
+
+    @Override
+    public final void close() {
+        if (!isClosed()) {
+            raw.close();
+            clear(CONNECT_ENDED);
+            beginToLeave(CLOSED);
+        }
+    }
+
+    private void beginToLeave(int how) {
+        if (driver != null && !has(LEAVING)) {
+            driver.leave(this);
+        }
+        dropSend();
+        clear(SENDING);
+        set(how);
+    }
+
+    /** Closes with no event, as the driver is closing. */
+    final void abandon() {
+        forgetDriver();
+        close();
+    }
+
+    @Override
+    public final <T> void setOption(SocketOption<T> option, T value) throws IOException {
+        raw.setOption(option, value);
+    }
+
+    @Override
+    public final <T> T getOption(SocketOption<T> option) throws IOException {
+        return raw.getOption(option);
+    }
+
+    @Override
+    public final @Nullable SocketAddress localAddress() throws IOException {
+        return raw.localAddress();
+    }
+}

@@ -1,0 +1,22 @@
+package io.gyre.transport;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The transports that tests run on. */
+public final class TestTransports {
+    private TestTransports() {}
+
+    /** Every transport that works here, over the real kernel's sockets. */
+    public static List<Transport> real() {
+        List<Transport> real = new ArrayList<>();
+        for (Transport.Status status : Transport.all()) {
+            if (status.available()) {
+                real.add(Transport.named(status.name()));
+            } else if (status.name().equals("io_uring") && Boolean.getBoolean("gyre.test.requireUring")) {
+                throw new AssertionError("io_uring is required, but " + status);
+            }
+        }
+        return List.copyOf(real);
+    }
+}
