@@ -4,16 +4,18 @@ import io.gyre.driver.Network;
 import io.gyre.transport.epoll.EpollNetwork;
 import io.gyre.transport.nio.NioNetwork;
 import io.gyre.transport.posix.Platform;
+import io.gyre.transport.uring.UringNetwork;
 import java.io.IOException;
 import java.util.List;
 
 /** The transports that have a name. */
 enum Candidate {
+    IO_URING("io_uring", ""),
     EPOLL("epoll", ""),
     NIO("nio", "");
 
     /** What {@code auto} tries before NIO, best first. */
-    static final List<Candidate> PREFERRED = List.of(EPOLL);
+    static final List<Candidate> PREFERRED = List.of(IO_URING, EPOLL);
 
     final String label;
     final String note;
@@ -44,6 +46,7 @@ enum Candidate {
     /** Tries the real thing. A failure's message has the cause and the remedy. */
     Network probe() throws IOException {
         return switch (this) {
+            case IO_URING -> UringNetwork.probe();
             case EPOLL -> EpollNetwork.probe();
             case NIO -> new NioNetwork();
         };

@@ -41,6 +41,7 @@ public enum Errno {
     ETIME(62, 101, "Timer expired"),
     ENONET(64, NONE, "Machine is not on the network"),
     EPROTO(71, 100, "Protocol error"),
+    EBADFD(77, NONE, "File descriptor in bad state"),
     ENOTSOCK(88, 38, "Socket operation on non-socket"),
     EDESTADDRREQ(89, 39, "Destination address required"),
     EMSGSIZE(90, 40, "Message too long"),

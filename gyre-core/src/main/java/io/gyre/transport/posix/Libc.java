@@ -23,6 +23,7 @@ public enum Libc {
     /** Variadic on macOS too, so only for {@link Scratch#fcntl}. */
     FCNTL,
     GETPEERNAME,
+    GETRLIMIT,
     GETSOCKNAME,
     GETSOCKOPT,
     KEVENT,

@@ -1,0 +1,117 @@
+package io.gyre.transport.uring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pooled segments from which the kernel picks one when data arrives.
+ *
+ * <p>A filled segment leaves for good and a fresh one takes its place, so a listener that keeps its data takes nothing
+ * from the others. That happens only between turns, which bounds what all receives together deliver in one. The kernel
+ * goes through the buffers in order, so the fewer there are, the warmer: there are none until a socket reads, and more
+ * only when they have run out.
+ */
+final class ReceiveBuffers {
+    static final int BUFFER_BYTES = 4096;
+
+    private static final int FIRST_TARGET = 16;
+
+    private final SegmentPool pool;
+    private final ByteBuffer ring;
+
+    /** By buffer id. */
+    private final @Nullable Segment[] lent;
+
+    /** From {@link #count} on, the ids that are not lent. */
+    private final short[] spareIds;
+
+    private int count;
+    private int target;
+    private int tail;
+    private boolean ranOut;
+
+    ReceiveBuffers(SegmentPool pool, ByteBuffer ring) {
+        this.pool = pool;
+        this.ring = ring;
+        lent = new Segment[ring.capacity() / Uapi.BUF_BYTES];
+        spareIds = new short[lent.length];
+        for (int id = 0; id < spareIds.length; id++) {
+            spareIds[id] = (short) id;
+        }
+    }
+
+    int most() {
+        return lent.length;
+    }
+
+    long reservedBytes() {
+        return (long) count * BUFFER_BYTES;
+    }
+
+    /** A receive is about to be submitted. */
+    void expectReceive() {
+        if (target == 0) {
+            target = Math.min(FIRST_TARGET, most());
+        }
+    }
+
+    /** There were too few for this turn's sockets. */
+    void ranOut() {
+        ranOut = true;
+    }
+
+    void refill() {
+        if (ranOut) {
+            ranOut = false;
+            target = Math.min(2 * target, most());
+        }
+        if (count == target) {
+            return;
+        }
+        while (count < target) {
+            Segment segment = pool.take(BUFFER_BYTES);
+            short id = spareIds[count++];
+            lent[id] = segment;
+            // Field by field, because the last two bytes of the first entry are the ring's tail.
+            int at = (tail++ & (most() - 1)) * Uapi.BUF_BYTES;
+            ring.putLong(at + Uapi.BUF_ADDR, segment.tailAddress());
+            ring.putInt(at + Uapi.BUF_LEN, BUFFER_BYTES);
+            ring.putShort(at + Uapi.BUF_BID, id);
+        }
+        VarHandle.releaseFence();
+        ring.putShort(Uapi.BUF_RING_TAIL, (short) tail);
+    }
+
+    /** Takes back the buffer that a completion names, if any, and returns it if it holds data. */
+    @Nullable
+    Segment claim(int result, int flags) {
+        if ((flags & Uapi.CQE_F_BUFFER) == 0) {
+            return null;
+        }
+        int id = flags >>> Uapi.CQE_BUFFER_SHIFT;
+        Segment segment = requireNonNull(lent[id]);
+        lent[id] = null;
+        spareIds[--count] = (short) id;
+        if (result <= 0) {
+            segment.release();
+            return null;
+        }
+        segment.tail += result;
+        return segment;
+    }
+
+    /** Call only when no receive is left in the kernel. */
+    void release() {
+        for (Segment segment : lent) {
+            if (segment != null) {
+                segment.release();
+            }
+        }
+        count = 0;
+    }
+}

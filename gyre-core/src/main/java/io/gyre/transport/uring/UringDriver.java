@@ -1,0 +1,233 @@
+package io.gyre.transport.uring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.driver.Driver;
+import io.gyre.driver.OpenFile;
+import io.gyre.transport.posix.Errno;
+import io.gyre.transport.posix.EventFd;
+import io.gyre.transport.posix.PosixFile;
+import io.gyre.transport.posix.PosixTransfers;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** One loop's ring, and the turn that submits its sockets' requests and hands them their completions. */
+final class UringDriver implements Driver {
+    private static final long CLOSE_TIMEOUT_NANOS = 5_000_000_000L;
+
+    final SegmentPool pool;
+    final ReceiveBuffers buffers;
+    final SocketTable sockets = new SocketTable();
+
+    /** Sockets whose wishes may differ from their requests. */
+    final ArrayDeque<UringSocket<?>> changed = new ArrayDeque<>();
+
+    /** Sockets that wait for their turn to start reading, which is also where one goes that found no buffer. */
+    final ArrayDeque<UringSocket<?>> starting = new ArrayDeque<>();
+
+    /** Sockets with an event that no completion will bring. */
+    final ArrayDeque<UringSocket<?>> due = new ArrayDeque<>();
+
+    private final Ring ring;
+    private final EventFd wakeUps;
+    private @Nullable PosixTransfers transfers;
+    private @Nullable SendBatch sends;
+    private boolean wakeUpsArmed;
+    private int wakeUpFailure;
+    private boolean closed;
+
+    UringDriver(SegmentPool pool, RingSizes sizes) throws IOException {
+        this.pool = pool;
+        ring = Ring.shrunkToFit(sizes);
+        try {
+            wakeUps = new EventFd(false);
+        } catch (IOException e) {
+            ring.close();
+            throw e;
+        }
+        buffers = new ReceiveBuffers(pool, ring.providedBuffers);
+    }
+
+    @Override
+    public void start() throws IOException {
+        checkOpen();
+        ring.enable();
+        transfers = new PosixTransfers(pool);
+        sends = new SendBatch(ring);
+    }
+
+    /** Also keeps every later call away from the rings' memory, which is unmapped. */
+    void checkOpen() throws IOException {
+        if (closed) {
+            throw new ClosedChannelException();
+        }
+    }
+
+    PosixTransfers transfers() {
+        return requireNonNull(transfers);
+    }
+
+    SendBatch sends() {
+        return requireNonNull(sends);
+    }
+
+    @Override
+    public boolean await(long timeoutNanos) throws IOException {
+        checkOpen();
+        if (wakeUpFailure != 0) {
+            throw new IOException("io_uring cannot wait for wake-ups: " + Errno.text(wakeUpFailure));
+        }
+        boolean queuedAll = queueRequests();
+        buffers.refill();
+        ring.enter(queuedAll && due.isEmpty() ? timeoutNanos : 0);
+
+        // A wake-up has done its work by now, and is nothing to dispatch.
+        CompletionQueue completions = ring.completions;
+        while (!completions.isEmpty() && completions.token(completions.head()) == Token.WAKE_UP) {
+            complete(completions.head(), Token.WAKE_UP);
+            completions.advanceTo(completions.head() + 1);
+        }
+        return !completions.isEmpty() || !due.isEmpty();
+    }
+
+    /** Returns whether nothing was put off. */
+    private boolean queueRequests() {
+        if (!wakeUpsArmed && ring.makeRoom(1)) {
+            // Each write is an edge, so the counter need never be read.
+            ring.submissions.pollEdges(Token.WAKE_UP, wakeUps.fd(), Uapi.POLLIN);
+            wakeUpsArmed = true;
+        }
+        settleChanged();
+        // More receives than buffers would only fail, and in a crowd each turn would then cost as much as the crowd.
+        for (int budget = buffers.most(); budget > 0 && !starting.isEmpty() && ring.makeRoom(1); budget--) {
+            starting.removeFirst().startReading(ring.submissions);
+        }
+        return wakeUpsArmed && changed.isEmpty() && starting.isEmpty();
+    }
+
+    private void settleChanged() {
+        while (!changed.isEmpty() && ring.makeRoom(RingSizes.FEWEST_SUBMISSIONS)) {
+            changed.removeFirst().settle(ring.submissions);
+        }
+    }
+
+    @Override
+    public void dispatch() {
+        if (!closed) {
+            fireEvents();
+        }
+    }
+
+    private void fireEvents() {
+        CompletionQueue completions = ring.completions;
+        int end = completions.tail();
+        // Writes first: they free memory, and let the replies to this turn's reads leave in this turn.
+        for (int position = completions.head(); position != end; position++) {
+            long token = completions.token(position);
+            if (Token.kind(token) == Token.SEND || Token.kind(token) == Token.WRITABLE) {
+                complete(position, token);
+            }
+        }
+        for (int position = completions.head(); position != end; position++) {
+            long token = completions.token(position);
+            if (token != Token.NONE) {
+                complete(position, token);
+            }
+        }
+        completions.advanceTo(end);
+        for (int budget = due.size(); budget > 0; budget--) {
+            due.removeFirst().fireDue();
+        }
+    }
+
+    private void complete(int position, long token) {
+        int result = ring.completions.result(position);
+        int flags = ring.completions.flags(position);
+        ring.completions.strike(position);
+        if (token == Token.WAKE_UP) {
+            wakeUpsArmed = (flags & Uapi.CQE_F_MORE) != 0;
+            wakeUpFailure = result < 0 && !UringSocket.isCancellation(result) ? result : 0;
+            return;
+        }
+        UringSocket<?> socket = sockets.find(token);
+        if (socket == null) {
+            // A socket stays until its requests have ended, so this is a cancel that came too late.
+            assert Token.kind(token) == Token.CANCEL_READ || Token.kind(token) == Token.CANCEL_WRITABLE;
+            return;
+        }
+        switch (Token.kind(token)) {
+            case Token.READ -> {
+                Segment data = buffers.claim(result, flags);
+                socket.readCompleted(result, flags, data);
+            }
+            case Token.SEND -> ((UringStream) socket).sendCompleted(result);
+            case Token.WRITABLE -> socket.writableCompleted(flags);
+            default -> socket.cancelMissed(Token.kind(token));
+        }
+    }
+
+    @Override
+    public void wakeUp() {
+        wakeUps.signal();
+    }
+
+    @Override
+    public OpenFile openFile(Path path) throws IOException {
+        return PosixFile.open(path);
+    }
+
+    @Override
+    public long reservedBytes() {
+        return buffers.reservedBytes();
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        for (UringSocket<?> socket : sockets.snapshot()) {
+            socket.closeSilently();
+        }
+        // Closing the ring would end its requests only later. If they will not end, the buffers stay taken for good,
+        // which keeps their slabs from being freed under the kernel.
+        if (drain()) {
+            buffers.release();
+        }
+        for (UringSocket<?> socket : sockets.snapshot()) {
+            socket.leave();
+        }
+        ring.close();
+        wakeUps.close();
+        if (transfers != null) {
+            transfers.close();
+        }
+        if (sends != null) {
+            sends.close();
+        }
+    }
+
+    /** Returns whether the kernel has given back all that the sockets had asked of it. */
+    private boolean drain() {
+        long deadline = System.nanoTime() + CLOSE_TIMEOUT_NANOS;
+        try {
+            for (long left = CLOSE_TIMEOUT_NANOS; !sockets.isEmpty() && left > 0; left = deadline - System.nanoTime()) {
+                while (!starting.isEmpty()) {
+                    starting.removeFirst().startReading(ring.submissions); // A closing socket declines.
+                }
+                settleChanged();
+                ring.enter(changed.isEmpty() && due.isEmpty() ? left : 0);
+                fireEvents();
+            }
+        } catch (IOException broken) {
+            return false;
+        }
+        return sockets.isEmpty();
+    }
+}

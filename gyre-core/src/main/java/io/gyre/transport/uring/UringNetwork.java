@@ -1,0 +1,94 @@
+package io.gyre.transport.uring;
+
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.driver.Driver;
+import io.gyre.driver.ListeningSocket;
+import io.gyre.driver.Network;
+import io.gyre.driver.PacketSocket;
+import io.gyre.driver.StreamSocket;
+import io.gyre.transport.posix.Libc;
+import io.gyre.transport.posix.Platform;
+import io.gyre.transport.posix.Scratch;
+import io.gyre.transport.posix.Sockets;
+import io.gyre.transport.socket.Role;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+
+/** Makes io_uring drivers and their sockets. Thread-safe. */
+public final class UringNetwork implements Network {
+    private static final String NAME = "io_uring";
+
+    // Non-blocking, for the direct calls: connect and sendfile have no flag that says so.
+    private final Sockets sockets = new Sockets(NAME, false, true);
+    private final RingSizes sizes;
+
+    UringNetwork(RingSizes sizes) {
+        this.sizes = sizes;
+    }
+
+    /**
+     * Sets up a ring and closes it again.
+     *
+     * @throws IOException if io_uring does not work here, with the cause and the remedy in one line
+     */
+    public static Network probe() throws IOException {
+        Platform.requireLinux();
+        int processors = Runtime.getRuntime().availableProcessors();
+        RingSizes sizes = RingSizes.forProcessors(processors);
+        new Ring(trialSizes((2L * processors + 1) * sizes.lockedBytes())).close();
+        return new UringNetwork(sizes);
+    }
+
+    /**
+     * As a rule the smallest ring, since its memory comes back only some time after the close. But where the limit is
+     * too low for a group, one past the limit: only that shows whether it applies to this kernel and this user.
+     */
+    private static RingSizes trialSizes(long groupBytes) {
+        long limit;
+        try (Scratch scratch = new Scratch(Uapi.RLIMIT_BYTES)) {
+            int result = scratch.call(Libc.GETRLIMIT, Uapi.RLIMIT_MEMLOCK, scratch.address, 0);
+            limit = result < 0 ? -1 : scratch.memory.getLong(Uapi.RLIMIT_CUR);
+        }
+        int entries = RingSizes.FEWEST_SUBMISSIONS;
+        if (Long.compareUnsigned(limit, groupBytes) < 0) {
+            while ((long) entries * Uapi.SQE_BYTES <= limit && entries < RingSizes.MOST_SUBMISSIONS) {
+                entries *= 2;
+            }
+        }
+        return new RingSizes(entries, entries, 1);
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Driver newDriver(SegmentPool pool) throws IOException {
+        try {
+            return new UringDriver(pool, sizes);
+        } catch (Refusal e) {
+            throw new IOException("io_uring cannot serve another loop: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public StreamSocket openStream(ProtocolFamily family) throws IOException {
+        return new UringStream(sockets.open(family, Role.STREAM), false);
+    }
+
+    @Override
+    public ListeningSocket openListening(ProtocolFamily family) throws IOException {
+        return new UringAcceptor(sockets.open(family, Role.LISTENING), sockets.creationFlags());
+    }
+
+    @Override
+    public PacketSocket openPacket(ProtocolFamily family) throws IOException {
+        return new UringPackets(sockets.open(family, Role.PACKET));
+    }
+
+    @Override
+    public ProtocolFamily widestFamily() {
+        return Sockets.widestFamily();
+    }
+}

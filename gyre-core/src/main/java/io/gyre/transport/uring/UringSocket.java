@@ -1,0 +1,360 @@
+package io.gyre.transport.uring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.internal.Segment;
+import io.gyre.driver.Driver;
+import io.gyre.driver.Socket;
+import io.gyre.transport.posix.Errno;
+import io.gyre.transport.posix.PosixSocket;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.SocketOption;
+import java.nio.channels.ClosedChannelException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket's two standing requests, one to read and one to learn of room to write, and its way on and off a driver.
+ *
+ * <p>A request cannot be paused, only cancelled, and it lasts until a completion without {@code MORE}, whatever that
+ * says. So a call down only changes what the socket wants, and {@link #settle} acts on it once a turn. The descriptor
+ * stays open until the last request has ended: closing would cancel nothing, and a queued request would meet whatever
+ * got the number next.
+ */
+abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L>
+        permits UringStream, UringAcceptor, UringPackets {
+    private enum Phase {
+        LOOSE,
+        ATTACHED,
+        DETACHING,
+        CLOSING,
+        CLOSED
+    }
+
+    private enum Request {
+        NONE,
+        STANDING,
+        CANCELLING
+    }
+
+    final PosixSocket raw;
+
+    /** The token of its requests, less their kind. */
+    long identity;
+
+    /** Whether a send has been queued and its completion not yet seen. */
+    boolean sendQueued;
+
+    private @Nullable UringDriver driver;
+    private @Nullable L listener;
+    private Phase phase = Phase.LOOSE;
+    private Request read = Request.NONE;
+    private Request writable = Request.NONE;
+    private boolean reading;
+    private boolean aborting;
+
+    /** Whether the read request is a poll, because the kernel would not wait on a non-blocking descriptor. */
+    private boolean pollsFirst;
+
+    // Which of the driver's queues hold it. It leaves only when none does, as another thread may own it next.
+    private boolean inChanged;
+    private boolean inStarting;
+    private boolean inDue;
+
+    UringSocket(PosixSocket raw) {
+        this.raw = raw;
+    }
+
+    /** Whether a read request makes sense in the socket's state. */
+    abstract boolean canRead();
+
+    /** Queues the one request that reads. */
+    abstract void queueRead(SubmissionQueue queue, long token);
+
+    /** Handles a completion of that request, also while closing. It owns the data. */
+    abstract void onRead(int result, int flags, @Nullable Segment data);
+
+    /** Whether the standing read request should give way to another sort. */
+    boolean readIsOutdated() {
+        return false;
+    }
+
+    /** Whether a send or a connect waits for the socket to be writable. */
+    boolean awaitsWritable() {
+        return false;
+    }
+
+    /** The socket may have become writable. */
+    void onWritable() {}
+
+    /** Fires what {@link #fireSoon()} was called for, if anything. */
+    void onDue() {}
+
+    /** Forgets a send that waits for room. */
+    void dropSend() {}
+
+    @Override
+    public final <T> void setOption(SocketOption<T> option, T value) throws IOException {
+        raw.setOption(option, value);
+    }
+
+    @Override
+    public final <T> T getOption(SocketOption<T> option) throws IOException {
+        return raw.getOption(option);
+    }
+
+    @Override
+    public final @Nullable SocketAddress localAddress() throws IOException {
+        return raw.localAddress();
+    }
+
+    @Override
+    public final void attach(Driver to, L events) throws IOException {
+        checkOpen();
+        if (phase != Phase.LOOSE) {
+            throw new IllegalStateException("the socket is already attached");
+        }
+        if (!(to instanceof UringDriver uring)) {
+            throw new IllegalArgumentException("an io_uring socket needs a loop of the io_uring transport");
+        }
+        uring.checkOpen();
+        identity = uring.sockets.add(this);
+        driver = uring;
+        listener = events;
+        phase = Phase.ATTACHED;
+        reading = false;
+        if (awaitsWritable()) {
+            changed();
+        }
+    }
+
+    @Override
+    public final void setReading(boolean wanted) {
+        if (reading != wanted) {
+            reading = wanted;
+            changed();
+        }
+    }
+
+    @Override
+    public final void detach() {
+        if (phase == Phase.ATTACHED) {
+            phase = Phase.DETACHING;
+            changed();
+        }
+    }
+
+    @Override
+    public final void close() {
+        close(false);
+    }
+
+    final void close(boolean abort) {
+        if (isClosing()) {
+            return;
+        }
+        aborting = abort;
+        if (phase == Phase.LOOSE) {
+            closeDescriptor();
+        } else {
+            phase = Phase.CLOSING;
+            changed();
+        }
+    }
+
+    final void closeSilently() {
+        listener = null;
+        close();
+    }
+
+    private void closeDescriptor() {
+        phase = Phase.CLOSED;
+        if (aborting) {
+            raw.abort();
+        } else {
+            raw.close();
+        }
+    }
+
+    final boolean isClosing() {
+        return phase == Phase.CLOSING || phase == Phase.CLOSED;
+    }
+
+    /** Whether it is on a driver and staying there. */
+    final boolean isAttached() {
+        return phase == Phase.ATTACHED;
+    }
+
+    final boolean wantsRead() {
+        return reading && isAttached() && canRead();
+    }
+
+    /** Whether the kernel may be reading, in which case a direct read would race it. */
+    final boolean hasReadRequest() {
+        return read != Request.NONE;
+    }
+
+    final UringDriver driver() {
+        return requireNonNull(driver, "the socket is not attached");
+    }
+
+    final void checkOpen() throws ClosedChannelException {
+        if (isClosing()) {
+            throw new ClosedChannelException();
+        }
+    }
+
+    /** The driver, unless the seam allows no send now. */
+    final UringDriver driverToSend(boolean sending) {
+        if (sending || phase == Phase.DETACHING) {
+            throw new IllegalStateException(sending ? "a send is in flight" : "the socket is leaving its loop");
+        }
+        return driver();
+    }
+
+    final L listener() {
+        return requireNonNull(listener);
+    }
+
+    /** Notes that what the socket wants, or what it has, is no longer what was last settled. */
+    final void changed() {
+        if (driver == null) {
+            return;
+        }
+        if (mayLeave()) {
+            fireSoon();
+        } else if (!inChanged) {
+            inChanged = true;
+            driver.changed.addLast(this);
+        }
+    }
+
+    /** Has {@link #onDue()} called from a dispatch. */
+    final void fireSoon() {
+        if (!inDue) {
+            inDue = true;
+            driver().due.addLast(this);
+        }
+    }
+
+    private boolean mayLeave() {
+        return !isAttached()
+                && read == Request.NONE
+                && writable == Request.NONE
+                && !sendQueued
+                && !inChanged
+                && !inStarting;
+    }
+
+    /** Brings the requests into line with what the socket wants. It queues at most two. */
+    final void settle(SubmissionQueue queue) {
+        inChanged = false;
+        if (read == Request.STANDING && (!wantsRead() || readIsOutdated())) {
+            read = Request.CANCELLING;
+            queue.cancel(identity + Token.CANCEL_READ, identity + Token.READ);
+        } else if (read == Request.NONE && wantsRead() && !inStarting) {
+            inStarting = true;
+            driver().starting.addLast(this);
+        }
+
+        boolean wantsWritable = isAttached() && awaitsWritable();
+        if (writable == Request.STANDING && !wantsWritable) {
+            writable = Request.CANCELLING;
+            queue.cancel(identity + Token.CANCEL_WRITABLE, identity + Token.WRITABLE);
+        } else if (writable == Request.NONE && wantsWritable) {
+            // Every io_uring poll also reports that the peer has ended its output. Asking afresh after each refused
+            // send would therefore spin on a half-closed connection, where a poll for edges says so once.
+            writable = Request.STANDING;
+            queue.pollEdges(identity + Token.WRITABLE, raw.fd(), Uapi.POLLOUT);
+        }
+
+        if (mayLeave()) {
+            fireSoon();
+        }
+    }
+
+    /** Its turn has come to queue a read request, if it still wants one. */
+    final void startReading(SubmissionQueue queue) {
+        inStarting = false;
+        if (wantsRead()) {
+            read = Request.STANDING;
+            if (pollsFirst) {
+                queue.pollOnce(identity + Token.READ, raw.fd(), Uapi.POLLIN);
+            } else {
+                queueRead(queue, identity + Token.READ);
+            }
+        } else if (mayLeave()) {
+            fireSoon();
+        }
+    }
+
+    final void readCompleted(int result, int flags, @Nullable Segment data) {
+        if ((flags & Uapi.CQE_F_MORE) == 0) {
+            read = Request.NONE;
+            changed();
+        }
+        if (pollsFirst) {
+            pollsFirst = false;
+        } else if (result >= 0) {
+            onRead(result, flags, data);
+        } else if (Errno.EAGAIN.is(result)) {
+            pollsFirst = true;
+        } else if (!isCancellation(result)) {
+            onRead(result, flags, null);
+        }
+    }
+
+    static boolean isCancellation(int result) {
+        return Errno.ECANCELED.is(result) || Errno.EINTR.is(result);
+    }
+
+    /** Whatever the poll says, trying again tells more. */
+    final void writableCompleted(int flags) {
+        if ((flags & Uapi.CQE_F_MORE) == 0) {
+            writable = Request.NONE;
+        }
+        changed();
+        if (isAttached()) {
+            onWritable();
+        }
+    }
+
+    /** A cancel found nothing. Usually its target had just ended, but one that is between two waits is missed too. */
+    final void cancelMissed(int kind) {
+        if (kind == Token.CANCEL_READ && read == Request.CANCELLING) {
+            read = Request.STANDING;
+            changed();
+        } else if (kind == Token.CANCEL_WRITABLE && writable == Request.CANCELLING) {
+            writable = Request.STANDING;
+            changed();
+        }
+    }
+
+    final void fireDue() {
+        inDue = false;
+        if (!isClosing()) {
+            onDue();
+        }
+        if (mayLeave() && !inDue) {
+            leave();
+        }
+    }
+
+    /** Leaves the driver, and fires the last event. */
+    final void leave() {
+        driver().sockets.remove(identity);
+        L events = listener;
+        driver = null;
+        listener = null;
+        dropSend();
+        if (phase == Phase.DETACHING) {
+            phase = Phase.LOOSE;
+            requireNonNull(events).detached();
+            return;
+        }
+        closeDescriptor();
+        if (events != null) {
+            events.closed();
+        }
+    }
+}

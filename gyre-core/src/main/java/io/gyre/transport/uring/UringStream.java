@@ -1,0 +1,323 @@
+package io.gyre.transport.uring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.driver.OpenFile;
+import io.gyre.driver.StreamSocket;
+import io.gyre.transport.posix.Errno;
+import io.gyre.transport.posix.PosixSocket;
+import io.gyre.transport.socket.Transfers;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.AlreadyConnectedException;
+import java.nio.channels.ConnectionPendingException;
+import java.nio.channels.NotYetConnectedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection.
+ *
+ * <p>Small messages arrive through a multishot receive, which costs no request each. A peer that sends more than a
+ * buffer holds would use up the shared ones that way, in small pieces. So its socket changes to single receives, and
+ * follows each with direct reads into large segments, which a stop ends at once.
+ */
+final class UringStream extends UringSocket<StreamSocket.Listener> implements StreamSocket {
+    /** How many small receives in a row bring a socket back to multishot. */
+    private static final byte BULK_PATIENCE = 8;
+
+    private static final int DIRECT_READS = 4;
+
+    /** A connect whose event has not fired. It has either ended, perhaps with a failure, or is left to the kernel. */
+    private record Connect(
+            SocketAddress remote, boolean ended, @Nullable IOException failure) {}
+
+    private record FilePart(OpenFile file, long position) {}
+
+    private @Nullable Connect connect;
+    private boolean connected;
+    private boolean inputEnded;
+    private boolean multishot;
+
+    /** Positive while the peer counts as sending in bulk. */
+    private byte bulk;
+
+    // The send in flight is one or the other. Unless it is queued, it waits for room.
+    private @Nullable Segment sendFirst;
+    private @Nullable FilePart sendFile;
+    private long sendBytes;
+
+    UringStream(PosixSocket raw, boolean connected) {
+        super(raw);
+        this.connected = connected;
+    }
+
+    @Override
+    public void bind(SocketAddress local) throws IOException {
+        raw.bind(local);
+    }
+
+    @Override
+    public @Nullable SocketAddress remoteAddress() throws IOException {
+        return connected ? raw.remoteAddress() : null;
+    }
+
+    @Override
+    public void connect(SocketAddress remote) {
+        if (isClosing()) {
+            return;
+        }
+        if (connected) {
+            throw new AlreadyConnectedException();
+        }
+        if (connect != null) {
+            throw new ConnectionPendingException();
+        }
+        try {
+            connect = new Connect(remote, raw.connect(remote), null);
+        } catch (IOException e) {
+            connect = new Connect(remote, true, e);
+        }
+        if (connect.ended) {
+            fireSoon();
+        } else {
+            changed();
+        }
+    }
+
+    @Override
+    void onDue() {
+        if (connect != null && connect.ended) {
+            endConnect(connect.failure);
+        }
+    }
+
+    private void endConnect(@Nullable IOException failure) {
+        connect = null;
+        if (failure != null) {
+            listener().connectFailed(failure);
+            return;
+        }
+        connected = true;
+        changed();
+        listener().connected();
+    }
+
+    @Override
+    boolean canRead() {
+        return connected && !inputEnded;
+    }
+
+    @Override
+    void queueRead(SubmissionQueue queue, long token) {
+        // Many kernels' multishot receive misses the end of a Unix domain stream that comes right behind its data.
+        multishot = bulk == 0 && !isUnix();
+        driver().buffers.expectReceive();
+        queue.receive(token, raw.fd(), multishot);
+    }
+
+    private boolean isUnix() {
+        return raw.family() == StandardProtocolFamily.UNIX;
+    }
+
+    @Override
+    boolean readIsOutdated() {
+        return multishot && bulk > 0;
+    }
+
+    @Override
+    void onRead(int result, int flags, @Nullable Segment data) {
+        if (isClosing()) {
+            if (data != null) {
+                data.release();
+            }
+        } else if (data != null) {
+            received(data, flags);
+        } else if (!Errno.ENOBUFS.is(result)) {
+            endInput(result == 0 ? null : raw.failure(result, "receive from"));
+        } else if (!readIsOutdated()) {
+            // Unless this socket used them up itself, which it will not do again.
+            driver().buffers.ranOut();
+        }
+    }
+
+    private void received(Segment data, int flags) {
+        // Older kernels do not say whether a Unix domain socket has more.
+        boolean more =
+                data.length() == ReceiveBuffers.BUFFER_BYTES && ((flags & Uapi.CQE_F_SOCK_NONEMPTY) != 0 || isUnix());
+        if (more) {
+            bulk = BULK_PATIENCE;
+            changed();
+        } else if (bulk > 0 && !multishot) {
+            bulk--;
+        }
+        listener().received(data);
+        if (more && !hasReadRequest()) {
+            readDirectly();
+        }
+    }
+
+    private void readDirectly() {
+        boolean more = true;
+        for (int budget = DIRECT_READS; more && budget > 0 && wantsRead(); budget--) {
+            Segment segment = driver().pool.take(SegmentPool.LARGEST);
+            int count;
+            try {
+                count = driver().transfers().receive(raw, segment);
+            } catch (IOException e) {
+                segment.release();
+                endInput(e);
+                return;
+            }
+            more = segment.room() == 0;
+            if (count > 0) {
+                listener().received(segment);
+            } else {
+                segment.release();
+            }
+            if (count == Transfers.END) {
+                endInput(null);
+            }
+        }
+    }
+
+    private void endInput(@Nullable IOException failure) {
+        inputEnded = true;
+        if (failure == null) {
+            listener().endOfInput();
+        } else {
+            listener().receiveFailed(failure);
+        }
+    }
+
+    @Override
+    public long send(Segment first, long bytes) throws IOException {
+        checkConnected();
+        UringDriver driver = driverToSend(isSending());
+        sendQueued = driver.sends().add(identity + Token.SEND, raw.fd(), first, bytes);
+        if (!sendQueued) {
+            long sent = driver.transfers().send(raw, first, bytes);
+            if (sent > 0) {
+                return sent;
+            }
+            changed();
+        }
+        sendFirst = first;
+        sendBytes = bytes;
+        return IN_FLIGHT;
+    }
+
+    @Override
+    public long sendFile(OpenFile file, long position, long bytes) throws IOException {
+        checkConnected();
+        // The ring could only splice, through a pipe and a thread of the kernel's.
+        long sent = driverToSend(isSending()).transfers().sendFile(raw, file, position, bytes);
+        if (sent > 0) {
+            return sent;
+        }
+        sendFile = new FilePart(file, position);
+        sendBytes = bytes;
+        changed();
+        return IN_FLIGHT;
+    }
+
+    private boolean isSending() {
+        return sendFirst != null || sendFile != null;
+    }
+
+    void sendCompleted(int result) {
+        sendQueued = false;
+        boolean noRoom = result <= 0 && (result == 0 || Errno.EAGAIN.is(result) || isCancellation(result));
+        if (noRoom || !isAttached()) {
+            changed();
+        }
+        if (noRoom || isClosing()) {
+            return;
+        }
+        dropSend();
+        if (result > 0) {
+            listener().sent(result);
+        } else {
+            listener().sendFailed(raw.failure(result, "send to"));
+        }
+    }
+
+    @Override
+    boolean awaitsWritable() {
+        return connect != null ? !connect.ended : isSending() && !sendQueued;
+    }
+
+    @Override
+    void onWritable() {
+        if (!awaitsWritable()) {
+            return;
+        }
+        if (connect != null) {
+            finishConnect(connect.remote);
+        } else {
+            retrySend();
+        }
+    }
+
+    private void finishConnect(SocketAddress remote) {
+        IOException failure = null;
+        try {
+            if (!raw.finishConnect(remote)) {
+                return;
+            }
+        } catch (IOException e) {
+            failure = e;
+        }
+        endConnect(failure);
+    }
+
+    private void retrySend() {
+        long sent;
+        try {
+            Transfers transfers = driver().transfers();
+            sent = sendFile != null
+                    ? transfers.sendFile(raw, sendFile.file, sendFile.position, sendBytes)
+                    : transfers.send(raw, requireNonNull(sendFirst), sendBytes);
+        } catch (IOException e) {
+            dropSend();
+            listener().sendFailed(e);
+            return;
+        }
+        if (sent > 0) {
+            dropSend();
+            listener().sent(sent);
+        }
+    }
+
+    @Override
+    void dropSend() {
+        sendFirst = null;
+        sendFile = null;
+    }
+
+    @Override
+    public void shutdownOutput() throws IOException {
+        checkConnected();
+        raw.shutdownOutput();
+    }
+
+    @Override
+    public void shutdownInput() throws IOException {
+        checkConnected();
+        raw.shutdownInput();
+    }
+
+    private void checkConnected() throws IOException {
+        checkOpen();
+        if (!connected) {
+            throw new NotYetConnectedException();
+        }
+    }
+
+    @Override
+    public void abort() {
+        close(true);
+    }
+}
