@@ -1,0 +1,111 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Two channels joined back to back, perhaps on different loops. */
+final class Pipe {
+    private final End a;
+    private final End b;
+    private final Promise<@Nullable Void> done;
+    private final AtomicInteger toJoin = new AtomicInteger(2);
+    private final AtomicInteger toClose = new AtomicInteger(2);
+    private final AtomicReference<@Nullable Throwable> firstCause = new AtomicReference<>();
+
+    Pipe(Channel<?> first, Channel<?> second) {
+        a = new End(first);
+        b = new End(second);
+        done = first.loop().<@Nullable Void>newPromise().uncancellable();
+    }
+
+    LoopFuture<@Nullable Void> start() {
+        // Neither may deliver anything until both have their new handlers.
+        a.pause.pause();
+        b.pause.pause();
+        a.start();
+        b.start();
+        return done.future();
+    }
+
+    private final class End implements Handler<Buffer, Buffer> {
+        private final Channel<?> original;
+        private final Pause pause;
+        private volatile @Nullable Channel<Buffer> channel;
+
+        End(Channel<?> original) {
+            this.original = original;
+            pause = original.newPause();
+        }
+
+        private End other() {
+            return this == a ? b : a;
+        }
+
+        void start() {
+            original.closeFuture().addListener(closed -> closed(closed.cause()));
+            original.connection.onLoop(this::join);
+        }
+
+        private void join() {
+            if (!original.isOpen()) {
+                return;
+            }
+            try {
+                channel = original.upgrade(pipeline -> pipeline.handle(this));
+            } catch (IllegalStateException e) {
+                original.connection.failAndReport(e);
+                return;
+            }
+            // What this side may read depends on the other's queue, not its own.
+            original.setBackPressure(false);
+            original.resume();
+            if (toJoin.decrementAndGet() == 0) {
+                a.pause.resume();
+                b.pause.resume();
+            }
+        }
+
+        @Override
+        public void onMessage(Channel<Buffer> from, Buffer bytes) {
+            Channel<Buffer> to = requireNonNull(other().channel);
+            if (!to.write(bytes) || !to.isWritable()) {
+                pause.pause();
+                // On another loop, it may have drained and resumed us just before that.
+                if (to.isWritable()) {
+                    pause.resume();
+                }
+            }
+        }
+
+        @Override
+        public void onWritable(Channel<Buffer> to) {
+            if (toJoin.get() == 0) {
+                other().pause.resume();
+            }
+        }
+
+        @Override
+        public void onEndOfInput(Channel<Buffer> from) {
+            requireNonNull(other().channel).shutdownOutput();
+        }
+
+        private void closed(@Nullable Throwable cause) {
+            firstCause.compareAndSet(null, cause);
+            other().original.connection.close(cause);
+            if (toClose.decrementAndGet() == 0) {
+                Throwable first = firstCause.get();
+                if (first == null) {
+                    done.succeed(null);
+                } else {
+                    done.fail(first);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.driver.PacketSocket;
+import io.gyre.loop.EventLoop;
+import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
+import io.gyre.loop.internal.LoopCore;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketOption;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Sets up UDP sockets. It is for one thread at a time; each {@code bind} or {@code connect} uses it as it is then. */
+public final class UdpBootstrap {
+    private static final int LARGEST_DATAGRAM = 65_535;
+
+    private @Nullable Supplier<EventLoop> loops;
+    private @Nullable UdpHandler handler;
+    private SocketSettings options = SocketSettings.NONE;
+    private Limits limits = Limits.DEFAULT;
+    private int maxDatagramBytes = LARGEST_DATAGRAM;
+
+    /** Creates a bootstrap that still needs a group and a handler. */
+    public UdpBootstrap() {}
+
+    /** Puts each socket on the loop that a group chooses. */
+    public UdpBootstrap group(EventLoopGroup group) {
+        loops = group::next;
+        return this;
+    }
+
+    /** Puts every socket on one loop. */
+    public UdpBootstrap group(EventLoop loop) {
+        requireNonNull(loop, "loop");
+        loops = () -> loop;
+        return this;
+    }
+
+    /** Sets an option of each socket, before it is bound. */
+    public <T> UdpBootstrap option(SocketOption<T> option, T value) {
+        options = options.with(option, value);
+        return this;
+    }
+
+    /** Sets the water marks, the limit of the send queue and the close timeout. The other limits are for streams. */
+    public UdpBootstrap limits(Limits limits) {
+        this.limits = requireNonNull(limits, "limits");
+        return this;
+    }
+
+    /** Sets the longest payload that is received whole; longer ones arrive truncated. By default none is. */
+    public UdpBootstrap maxDatagramBytes(int bytes) {
+        if (bytes < 1 || bytes > LARGEST_DATAGRAM) {
+            throw new IllegalArgumentException("maxDatagramBytes must be from 1 to 65535, not " + bytes);
+        }
+        maxDatagramBytes = bytes;
+        return this;
+    }
+
+    /** Sets the handler. */
+    public UdpBootstrap handler(UdpHandler handler) {
+        this.handler = requireNonNull(handler, "handler");
+        return this;
+    }
+
+    /** Binds a port of one address, to exchange datagrams with any peer. Port 0 picks a free one. */
+    public LoopFuture<UdpChannel> bind(String host, int port) {
+        return bind(InetSocketAddress.createUnresolved(host, port));
+    }
+
+    /** Like {@link #bind(String, int)}. */
+    public LoopFuture<UdpChannel> bind(InetSocketAddress local) {
+        return start(local, false);
+    }
+
+    /** Opens a socket that exchanges datagrams with one peer alone, and learns when that one's port is closed. */
+    public LoopFuture<UdpChannel> connect(String host, int port) {
+        return connect(InetSocketAddress.createUnresolved(host, port));
+    }
+
+    /** Like {@link #connect(String, int)}. */
+    public LoopFuture<UdpChannel> connect(InetSocketAddress remote) {
+        return start(remote, true);
+    }
+
+    private LoopFuture<UdpChannel> start(InetSocketAddress address, boolean connect) {
+        if (loops == null || handler == null) {
+            throw new IllegalStateException("a UDP socket needs group(...) and handler(...) first");
+        }
+        LoopCore core = LoopCore.of(loops.get());
+        Promise<UdpChannel> opened = core.loop().newPromise();
+        Opening opening = new Opening(core, handler, options, limits, maxDatagramBytes, connect, opened);
+        Addresses.resolve(core.loop(), address, opened, resolved -> {
+            if (!core.post(() -> opening.open((InetSocketAddress) resolved))) {
+                opened.fail(new RejectedExecutionException("cannot open " + address + ": the group has shut down"));
+            }
+        });
+        return opened.future();
+    }
+
+    private record Opening(
+            LoopCore core,
+            UdpHandler handler,
+            SocketSettings options,
+            Limits limits,
+            int maxDatagramBytes,
+            boolean connect,
+            Promise<UdpChannel> opened) {
+        void open(InetSocketAddress address) {
+            PacketSocket socket = null;
+            try {
+                socket = core.network().openPacket(SocketSettings.familyOf(address));
+                options.applyTo(socket);
+                socket.setReceiveLimit(maxDatagramBytes);
+                if (connect) {
+                    socket.connect(address);
+                } else {
+                    socket.bind(address);
+                }
+                UdpEndpoint endpoint = new UdpEndpoint(core, socket, handler, limits);
+                endpoint.open();
+                if (!opened.succeed(endpoint.channel)) {
+                    endpoint.close();
+                }
+            } catch (IOException | RuntimeException e) {
+                if (socket != null) {
+                    socket.close();
+                }
+                opened.fail(e);
+            }
+        }
+    }
+}
