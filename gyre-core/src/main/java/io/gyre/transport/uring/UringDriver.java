@@ -41,6 +41,9 @@ final class UringDriver implements Driver {
     private int wakeUpFailure;
     private boolean closed;
 
+    /** Ends a dispatch during which a listener closed the driver. */
+    private boolean unmapped;
+
     UringDriver(SegmentPool pool, RingSizes sizes) throws IOException {
         this.pool = pool;
         ring = Ring.shrunkToFit(sizes);
@@ -127,20 +130,22 @@ final class UringDriver implements Driver {
         CompletionQueue completions = ring.completions;
         int end = completions.tail();
         // Writes first: they free memory, and let the replies to this turn's reads leave in this turn.
-        for (int position = completions.head(); position != end; position++) {
+        for (int position = completions.head(); position != end && !unmapped; position++) {
             long token = completions.token(position);
             if (Token.kind(token) == Token.SEND || Token.kind(token) == Token.WRITABLE) {
                 complete(position, token);
             }
         }
-        for (int position = completions.head(); position != end; position++) {
+        for (int position = completions.head(); position != end && !unmapped; position++) {
             long token = completions.token(position);
             if (token != Token.NONE) {
                 complete(position, token);
             }
         }
-        completions.advanceTo(end);
-        for (int budget = due.size(); budget > 0; budget--) {
+        if (!unmapped) {
+            completions.advanceTo(end);
+        }
+        for (int budget = due.size(); budget > 0 && !unmapped; budget--) {
             due.removeFirst().fireDue();
         }
     }
@@ -203,6 +208,7 @@ final class UringDriver implements Driver {
         for (UringSocket<?> socket : sockets.snapshot()) {
             socket.leave();
         }
+        unmapped = true;
         ring.close();
         wakeUps.close();
         if (transfers != null) {

@@ -7,7 +7,7 @@ final class Numbered {
     private Numbered() {}
 
     static byte at(long position) {
-        return (byte) (position * 0x9E3779B97F4A7C15L >>> 56);
+        return (byte) ((position * 0x9E3779B97F4A7C15L) >>> 56);
     }
 
     static ByteBuffer range(long from, int length) {

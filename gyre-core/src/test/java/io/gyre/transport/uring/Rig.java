@@ -8,6 +8,7 @@ import io.gyre.driver.Driver;
 import io.gyre.driver.ListeningSocket;
 import io.gyre.driver.Network;
 import io.gyre.driver.StreamSocket;
+import io.gyre.transport.Descriptors;
 import io.gyre.transport.Transport;
 import io.gyre.transport.internal.Networks;
 import java.io.IOException;
@@ -15,8 +16,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -101,18 +100,8 @@ final class Rig implements AutoCloseable, ListeningSocket.Listener {
     }
 
     /** How many of this process's descriptors are of a kind, such as {@code socket:}. */
-    static long descriptors(String kind) throws IOException {
-        try (var all = Files.list(Path.of("/proc/self/fd"))) {
-            return all.filter(fd -> target(fd).contains(kind)).count();
-        }
-    }
-
-    private static String target(Path descriptor) {
-        try {
-            return Files.readSymbolicLink(descriptor).toString();
-        } catch (IOException closedMeanwhile) {
-            return "";
-        }
+    static long descriptors(String kind) {
+        return Descriptors.open().stream().filter(fd -> fd.contains(kind)).count();
     }
 
     @Override

@@ -12,10 +12,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -27,8 +23,10 @@ final class Sandbox {
     private static final int SECCOMP_MODE_FILTER = 2;
     private static final int SECCOMP_RET_ERRNO = 0x50000;
     private static final int SECCOMP_RET_ALLOW = 0x7fff0000;
+    private static final int SECCOMP_FIRST_ARGUMENT = 16;
     private static final int BPF_LOAD_WORD = 0x20;
     private static final int BPF_JUMP_IF_EQUAL = 0x15;
+    private static final int BPF_JUMP_IF_AT_LEAST = 0x35;
     private static final int BPF_RETURN = 0x06;
     private static final int CAPABILITY_VERSION_3 = 0x20080522;
 
@@ -43,16 +41,31 @@ final class Sandbox {
 
     /** Has seccomp fail one system call, on this thread alone and for good. */
     static void failOnThisThread(int systemCall, Errno error) throws IOException {
-        try (Scratch scratch = new Scratch(48)) {
+        filter(systemCall, 0, error);
+    }
+
+    /** Fails this thread's rings of so many submissions or more, as a kernel does that counts them as locked memory. */
+    static void refuseRingsFrom(int submissions) throws IOException {
+        filter(Uapi.SYS_SETUP, submissions, Errno.ENOMEM);
+    }
+
+    private static void filter(int systemCall, int leastFirstArgument, Errno error) throws IOException {
+        long[] program = {
+            instruction(BPF_LOAD_WORD, 0, 0),
+            instruction(BPF_JUMP_IF_EQUAL, 3, systemCall),
+            instruction(BPF_LOAD_WORD, 0, SECCOMP_FIRST_ARGUMENT),
+            instruction(BPF_JUMP_IF_AT_LEAST, 1, leastFirstArgument),
+            instruction(BPF_RETURN, 0, SECCOMP_RET_ERRNO | error.value),
+            instruction(BPF_RETURN, 0, SECCOMP_RET_ALLOW)
+        };
+        try (Scratch scratch = new Scratch((2 + program.length) * Long.BYTES)) {
             scratch.memory
-                    .putLong(instruction(BPF_LOAD_WORD, 0, 0))
-                    .putLong(instruction(BPF_JUMP_IF_EQUAL, 1, systemCall))
-                    .putLong(instruction(BPF_RETURN, 0, SECCOMP_RET_ERRNO | error.value))
-                    .putLong(instruction(BPF_RETURN, 0, SECCOMP_RET_ALLOW))
-                    .putLong(4)
-                    .putLong(scratch.address);
+                    .asLongBuffer()
+                    .put(program.length)
+                    .put(scratch.address + 2 * Long.BYTES)
+                    .put(program);
             Errno.check(scratch.call(Libc.PRCTL, PR_SET_NO_NEW_PRIVS, 1, 0), "prctl");
-            Errno.check(scratch.call(Libc.PRCTL, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, scratch.address + 32), "prctl");
+            Errno.check(scratch.call(Libc.PRCTL, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, scratch.address), "prctl");
         }
     }
 
@@ -75,30 +88,6 @@ final class Sandbox {
                     || (int) capset.invokeExact(header, arena.allocate(JAVA_INT, 6)) != 0) {
                 throw new IOException("cannot limit locked memory to " + bytes + " bytes");
             }
-        }
-    }
-
-    /** Runs a class of the tests in a JVM of its own, and returns the lines that it printed. */
-    static List<String> inChildJvm(String flag, Class<?> main, String... arguments)
-            throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                flag,
-                "-XX:+UseSerialGC",
-                "-Xmx64m",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
-        command.addAll(List.of(arguments));
-        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
-        try {
-            String output = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-            if (child.waitFor() != 0) {
-                throw new AssertionError("the child JVM failed: " + output);
-            }
-            return output.lines().filter(line -> !line.startsWith("Picked up ")).toList();
-        } finally {
-            child.destroyForcibly();
         }
     }
 }

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Every number in {@link Uapi}, under the C expression that should equal it. */
 public final class UringAbiFacts {
-    /** Newer than Linux 6.1's headers. A test of the running kernel covers them instead. */
+    /** Newer than Linux 6.1's headers, against which the rest is checked. */
     private static final Set<String> NEWER = Set.of("FEAT_NO_IOWAIT", "ENTER_NO_IOWAIT");
 
     private static final String[][] SPELLED_OUT = {

@@ -138,6 +138,24 @@ class UringDriverTest {
     }
 
     @Test
+    void aListenerMayCloseTheDriver() throws IOException {
+        try (Rig rig = new Rig(TestRings.standard())) {
+            List<Rig.Link> links = List.of(rig.link(), rig.link(), rig.link());
+            rig.settle();
+            for (Rig.Link link : links) {
+                link.end().afterReceive = data -> {
+                    data.release();
+                    rig.driver.close();
+                };
+                link.peer().send(5);
+            }
+            rig.runUntil(() -> rig.ends.stream().anyMatch(end -> end.received > 0));
+            assertThat(rig.ends).filteredOn(end -> end.received > 0).hasSize(1);
+            assertThat(rig.pool.usedBytes()).isZero();
+        }
+    }
+
+    @Test
     void aLostCompletionIsFatalAndTheBuffersAreNeverReused() throws Exception {
         Transport transport = TestRings.standard();
         long kept = Sandbox.onOwnThread(() -> {

@@ -2,10 +2,11 @@ package io.gyre.transport.uring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.gyre.loop.EventLoopGroup;
+import io.gyre.transport.ChildJvm;
 import io.gyre.transport.Transport;
-import io.gyre.transport.internal.Networks;
 import io.gyre.transport.posix.Errno;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class UringFallbackTest {
-    private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+    private static List<String> choiceOfChildJvm(String... flags) throws Exception {
+        return ChildJvm.run(List.of(), Choose.class, flags).lines().toList();
+    }
 
     @BeforeEach
     void needsUring() {
@@ -68,22 +71,42 @@ class UringFallbackTest {
 
     @Test
     void autoTakesEpollWhenLockedMemoryIsTooShortForAGroup() throws Exception {
-        List<String> lines = Sandbox.inChildJvm(NATIVE_ACCESS, Choose.class, "65536");
-        assumeFalse(lines.getFirst().equals("not charged"), "this kernel does not count rings as locked memory");
-        assertThat(lines.get(1)).isEqualTo("epoll");
-        assertThat(lines.get(2)).contains("io_uring", "short of locked memory", "ulimit -l");
+        List<String> lines = choiceOfChildJvm(ChildJvm.NATIVE_ACCESS, "-DlockedMemory=65536");
+        assertThat(lines.getFirst()).isEqualTo("epoll");
+        assertThat(lines.get(1)).contains("io_uring", "short of locked memory", "ulimit -l");
     }
 
     @Test
     void autoTakesNioWhenNativeAccessIsDenied() throws Exception {
-        List<String> lines = Sandbox.inChildJvm("--illegal-native-access=deny", Choose.class);
+        List<String> lines = choiceOfChildJvm("--illegal-native-access=deny");
         assertThat(lines.getFirst()).isEqualTo("nio");
-        assertThat(lines.get(1)).contains("io_uring", NATIVE_ACCESS);
+        assertThat(lines.get(1)).contains("io_uring", ChildJvm.NATIVE_ACCESS);
     }
 
     @Test
     void aRingShrinksToFitTheLockedMemory() throws Exception {
-        assertThat(Sandbox.inChildJvm(NATIVE_ACCESS, Shrink.class)).containsExactly("1000");
+        Transport transport = TestRings.sized(4096, 8192, 16);
+        long received = Sandbox.onOwnThread(() -> {
+            Sandbox.refuseRingsFrom(128);
+            try (Rig rig = new Rig(transport)) {
+                Rig.Link link = rig.link();
+                link.peer().send(1000);
+                rig.runUntil(() -> link.end().received == link.peer().sent);
+                return link.end().received;
+            }
+        });
+        assertThat(received).isEqualTo(1000);
+    }
+
+    @Test
+    void aGroupForWhichNoRingFitsSaysWhy() throws Exception {
+        Transport transport = TestRings.standard();
+        Throwable failure = Sandbox.onOwnThread(() -> {
+            Sandbox.refuseRingsFrom(1);
+            return catchThrowable(() ->
+                    EventLoopGroup.builder().threads(1).transport(transport).build());
+        });
+        assertThat(failure).hasMessageContainingAll("short of locked memory", "ulimit -l");
     }
 
     /** Prints what {@code auto} takes, and what it passes over. */
@@ -91,32 +114,24 @@ class UringFallbackTest {
         private Choose() {}
 
         public static void main(String[] arguments) throws Throwable {
-            if (arguments.length > 0) {
-                Sandbox.limitLockedMemory(Long.parseLong(arguments[0]));
-                try {
-                    new Ring(new RingSizes(4096, 4096, 1)).close();
-                    System.out.println("not charged");
-                } catch (Refusal e) {
-                    System.out.println("charged");
+            Integer limit = Integer.getInteger("lockedMemory");
+            if (limit != null) {
+                Sandbox.limitLockedMemory(limit);
+                if (!kernelCountsRings()) {
+                    Sandbox.refuseRingsFrom(limit / Uapi.SQE_BYTES);
                 }
             }
             Transport chosen = Transport.auto();
             System.out.println(chosen.name());
             chosen.passedOver().forEach(System.out::println);
         }
-    }
 
-    /** Receives through a ring that was asked to take 3 MiB of the 2 MiB there are. */
-    static final class Shrink {
-        private Shrink() {}
-
-        public static void main(String[] arguments) throws Throwable {
-            Sandbox.limitLockedMemory(2 << 20);
-            try (Rig rig = new Rig(Networks.transport(new UringNetwork(new RingSizes(32_768, 65_536, 16))))) {
-                Rig.Link link = rig.link();
-                link.peer().send(1000);
-                rig.runUntil(() -> link.end().received == 1000);
-                System.out.println(link.end().received);
+        private static boolean kernelCountsRings() {
+            try {
+                new Ring(new RingSizes(4096, 4096, 1)).close();
+                return false;
+            } catch (Refusal e) {
+                return true;
             }
         }
     }

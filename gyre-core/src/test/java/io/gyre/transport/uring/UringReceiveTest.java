@@ -207,6 +207,23 @@ class UringReceiveTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aResetRightBehindTheDataIsSeen(Rings rings) throws IOException {
+        try (Rig rig = new Rig(rings.transport())) {
+            for (int size : new int[] {1, BUFFER, BUFFER + 1}) {
+                Rig.Link link = rig.link();
+                rig.settle();
+                link.peer().send(size);
+                link.peer().channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+                link.peer().close();
+                rig.runUntil(() -> !link.end().events.isEmpty());
+                assertThat(link.end().events).containsExactly("receiveFailed");
+                assertThat(link.end().received).isEqualTo(size);
+            }
+        }
+    }
+
     @Test
     void aKernelThatWillNotWaitIsPolledFirst() throws IOException {
         try (Rig rig = new Rig(TestRings.standard())) {
