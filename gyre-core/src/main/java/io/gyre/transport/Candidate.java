@@ -2,6 +2,7 @@ package io.gyre.transport;
 
 import io.gyre.driver.Network;
 import io.gyre.transport.epoll.EpollNetwork;
+import io.gyre.transport.kqueue.KqueueNetwork;
 import io.gyre.transport.nio.NioNetwork;
 import io.gyre.transport.posix.Platform;
 import io.gyre.transport.uring.UringNetwork;
@@ -12,6 +13,7 @@ import java.util.List;
 enum Candidate {
     IO_URING("io_uring", ""),
     EPOLL("epoll", ""),
+    KQUEUE("kqueue", KqueueNetwork.UNPROVEN),
     NIO("nio", "");
 
     /** What {@code auto} tries before NIO, best first. */
@@ -48,6 +50,7 @@ enum Candidate {
         return switch (this) {
             case IO_URING -> UringNetwork.probe();
             case EPOLL -> EpollNetwork.probe();
+            case KQUEUE -> KqueueNetwork.probe();
             case NIO -> new NioNetwork();
         };
     }

@@ -174,11 +174,9 @@ class StreamSeamTest extends SeamSuite {
         reset(pair);
         assertThat(pair.ours().awaitFailure())
                 .isInstanceOf(SocketException.class)
-                .hasMessageContainingAll("receive from", "Connection reset");
+                .hasMessageContainingAll("receive from 127.0.0.1:" + port, "Connection reset");
         assertThat(pair.ours().events).containsExactly("receiveFailed");
-        if (OS.LINUX.isCurrentOs() && !transport.name().equals("kqueue")) {
-            assertThat(pair.ours().socket.remoteAddress()).hasToString("/127.0.0.1:" + port);
-        }
+        assertThat(pair.ours().socket.remoteAddress()).hasToString("/127.0.0.1:" + port);
     }
 
     @Test

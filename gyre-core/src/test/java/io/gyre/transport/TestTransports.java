@@ -1,5 +1,8 @@
 package io.gyre.transport;
 
+import io.gyre.transport.internal.Networks;
+import io.gyre.transport.kqueue.EmulatedKqueue;
+import io.gyre.transport.posix.Platform;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -7,7 +10,7 @@ import java.util.List;
 public final class TestTransports {
     private TestTransports() {}
 
-    /** Every transport that works here, over the real kernel's sockets. */
+    /** Every transport that works here, over the real kernel's sockets. On Linux, kqueue is emulated. */
     public static List<Transport> real() {
         List<Transport> real = new ArrayList<>();
         for (Transport.Status status : Transport.all()) {
@@ -16,6 +19,9 @@ public final class TestTransports {
             } else if (status.name().equals("io_uring") && Boolean.getBoolean("gyre.test.requireUring")) {
                 throw new AssertionError("io_uring is required, but " + status);
             }
+        }
+        if (Platform.IS_LINUX) {
+            real.add(Networks.transport(EmulatedKqueue.network()));
         }
         return List.copyOf(real);
     }

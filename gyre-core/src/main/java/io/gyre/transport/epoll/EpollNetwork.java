@@ -19,13 +19,7 @@ public final class EpollNetwork extends PosixNetwork {
     /** Returns the network if it works here, and otherwise throws with the cause and the remedy. */
     public static Network probe() throws IOException {
         Platform.requireLinux();
-        EpollNetwork network = new EpollNetwork(true);
-        try {
-            network.newPoller().close();
-        } catch (IOException e) {
-            throw new IOException(e.getMessage() + "; lift the limit that refused it, or choose the transport nio", e);
-        }
-        return network;
+        return new EpollNetwork(true).tried();
     }
 
     @Override

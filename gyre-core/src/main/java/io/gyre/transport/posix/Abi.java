@@ -88,6 +88,19 @@ public enum Abi {
     PR_SET_TIMERSLACK(29, NONE),
     PR_GET_TIMERSLACK(30, NONE),
 
+    EVFILT_READ(NONE, -1),
+    EVFILT_WRITE(NONE, -2),
+    EVFILT_USER(NONE, -10),
+    EV_ADD(NONE, 1),
+    EV_DELETE(NONE, 2),
+    EV_CLEAR(NONE, 0x20),
+    EV_RECEIPT(NONE, 0x40),
+    EV_OOBAND(NONE, 0x2000),
+    EV_ERROR(NONE, 0x4000),
+    EV_EOF(NONE, 0x8000),
+    NOTE_TRIGGER(NONE, 0x01000000),
+
+    SIZEOF_KEVENT("sizeof(struct kevent)", NONE, 32),
     SIZEOF_SOCKADDR_IN("sizeof(struct sockaddr_in)", 16, 16),
     SIZEOF_SOCKADDR_IN6("sizeof(struct sockaddr_in6)", 28, 28),
     SIZEOF_SOCKADDR_UN("sizeof(struct sockaddr_un)", 110, 106),
@@ -131,7 +144,7 @@ public enum Abi {
         return value != NONE;
     }
 
-    int valueOn(Platform platform) {
+    public int valueOn(Platform platform) {
         return platform.choose(linuxX86, linuxArm, darwin);
     }
 

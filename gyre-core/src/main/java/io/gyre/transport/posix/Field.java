@@ -38,7 +38,13 @@ public enum Field {
     TV_NSEC("timespec", "tv_nsec", 8, 8, 8),
     IT_VALUE("itimerspec", "it_value", 16, 16, NONE),
     EPOLL_EVENTS("epoll_event", "events", 4, 0, NONE),
-    EPOLL_DATA("epoll_event", "data", 8, 4, 8, NONE);
+    EPOLL_DATA("epoll_event", "data", 8, 4, 8, NONE),
+    KEVENT_IDENT("kevent", "ident", 8, NONE, 0),
+    KEVENT_FILTER("kevent", "filter", 2, NONE, 8),
+    KEVENT_FLAGS("kevent", "flags", 2, NONE, 10),
+    KEVENT_FFLAGS("kevent", "fflags", 4, NONE, 12),
+    KEVENT_DATA("kevent", "data", 8, NONE, 16),
+    KEVENT_UDATA("kevent", "udata", 8, NONE, 24);
 
     /** On this platform. */
     public final int offset;
@@ -65,7 +71,7 @@ public enum Field {
         offset = Platform.CURRENT.choose(linuxX86, linuxArm, darwin);
     }
 
-    int offsetOn(Platform platform) {
+    public int offsetOn(Platform platform) {
         return platform.choose(linuxX86, linuxArm, darwin);
     }
 

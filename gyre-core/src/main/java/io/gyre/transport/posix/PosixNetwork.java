@@ -16,13 +16,23 @@ public abstract class PosixNetwork extends ReadinessNetwork {
         sockets = new Sockets(name, false, linuxCalls);
     }
 
+    /** Returns this network if it can make a poller, and otherwise throws with the cause and the remedy. */
+    protected final PosixNetwork tried() throws IOException {
+        try {
+            newPoller().close();
+            return this;
+        } catch (IOException e) {
+            throw new IOException(e.getMessage() + "; lift the limit that refused it, or choose the transport nio", e);
+        }
+    }
+
     @Override
     public final String name() {
         return sockets.transport();
     }
 
     @Override
-    protected RawSocket open(ProtocolFamily family, Role role) throws IOException {
+    protected final RawSocket open(ProtocolFamily family, Role role) throws IOException {
         return sockets.open(family, role);
     }
 

@@ -96,7 +96,11 @@ public final class PosixSocket implements RawSocket {
     @Override
     public boolean finishConnect(SocketAddress remote) throws IOException {
         check(-Options.getInt(this, Abi.SOL_SOCKET, Abi.SO_ERROR), "connect to", remote);
-        return name(Libc.GETPEERNAME) != null;
+        SocketAddress peer = name(Libc.GETPEERNAME);
+        if (!kind.sockets().linuxCalls()) {
+            kind.peer = peer;
+        }
+        return peer != null;
     }
 
     @Override
@@ -136,6 +140,9 @@ public final class PosixSocket implements RawSocket {
     /** On Linux a TCP socket answers from the start of its connect, and also after a reset. */
     @Override
     public @Nullable SocketAddress remoteAddress() throws IOException {
+        if (kind.peer != null && fd != CLOSED) {
+            return kind.peer;
+        }
         if (!kind.sockets().linuxCalls() || family() == StandardProtocolFamily.UNIX) {
             return name(Libc.GETPEERNAME);
         }

@@ -6,8 +6,10 @@ import io.gyre.driver.OpenFile;
 import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.Role;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,21 +37,43 @@ public final class PosixTransfers implements Transfers {
     public @Nullable PosixSocket accept(RawSocket listening) throws IOException {
         PosixSocket socket = (PosixSocket) listening;
         Sockets sockets = socket.kind.sockets();
-        Libc function = sockets.linuxCalls() ? Libc.ACCEPT4 : Libc.ACCEPT;
         while (true) {
-            int fd = scratch.call(function, socket.fd(), 0, 0, sockets.creationFlags(), 0, 0);
+            int fd = sockets.linuxCalls()
+                    ? scratch.call(Libc.ACCEPT4, socket.fd(), 0, 0, sockets.creationFlags(), 0, 0)
+                    : acceptWithPeer(socket);
             if (fd >= 0) {
-                if (sockets.applyCreationFlags(scratch, fd) >= 0) {
-                    return socket.adopt(fd);
-                }
-                // macOS refuses for a connection that has already been reset.
-                Scratch.closeDescriptor(fd);
-            } else if (fd == WOULD_BLOCK) {
+                return sockets.linuxCalls() ? socket.adopt(fd) : adoptWithPeer(socket, fd);
+            }
+            if (fd == WOULD_BLOCK) {
                 return null;
-            } else if (!Errno.isPassingAcceptFailure(fd)) {
+            }
+            if (!Errno.isPassingAcceptFailure(fd)) {
                 throw socket.failure(fd, "accept on");
             }
         }
+    }
+
+    /** Leaves the peer's address in the scratch memory, followed by its length. */
+    private int acceptWithPeer(PosixSocket listening) {
+        scratch.memory.putInt(Sockaddr.MAX_BYTES, Sockaddr.MAX_BYTES);
+        int fd = scratch.call(Libc.ACCEPT, listening.fd(), scratch.address, scratch.address + Sockaddr.MAX_BYTES);
+        if (fd < 0) {
+            return fd;
+        }
+        // macOS can hand over a connection that was reset in the backlog, with no address.
+        boolean dead =
+                listening.family() != StandardProtocolFamily.UNIX && scratch.memory.getInt(Sockaddr.MAX_BYTES) == 0;
+        if (dead || listening.kind.sockets().applyCreationFlags(scratch, fd) < 0) {
+            Scratch.closeDescriptor(fd);
+            return -Errno.ECONNABORTED.value;
+        }
+        return fd;
+    }
+
+    private PosixSocket adoptWithPeer(PosixSocket listening, int fd) throws IOException {
+        Kind kind = new Kind(listening.kind.sockets(), listening.family(), Role.STREAM);
+        kind.peer = Sockaddr.read(scratch.memory, 0, scratch.memory.getInt(Sockaddr.MAX_BYTES));
+        return new PosixSocket(fd, kind);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.Driver;
 import io.gyre.driver.OpenFile;
+import io.gyre.transport.socket.Slots;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ final class ReadinessDriver implements Driver, Poller.Sink {
 
     final Poller poller;
     final SegmentPool pool;
-    final Slots slots = new Slots();
+    final Slots<ReadySocket<?>> slots = new Slots<>();
 
     private final ReadinessNetwork network;
     private final ArrayDeque<ReadySocket<?>> ready = new ArrayDeque<>();

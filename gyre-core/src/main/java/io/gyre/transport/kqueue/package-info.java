@@ -1,0 +1,2 @@
+/** The kqueue of macOS, under the readiness driver. */
+package io.gyre.transport.kqueue;
