@@ -157,7 +157,7 @@ public final class EventLoop implements ScheduledExecutorService {
         return start(new ScheduledTask.Repeating(core, task, unit.toNanos(initialDelay), unit.toNanos(delay), false));
     }
 
-    private <V extends @Nullable Object> ScheduledFuture<V> start(ScheduledTask<V> task) {
+    private <T extends ScheduledTask<?>> T start(T task) {
         admission.checkOpen();
         if (!task.start()) {
             throw admission.refusal();

@@ -188,15 +188,14 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
         await(Long.MAX_VALUE);
         Throwable cause = cause();
         if (cause == null) {
-            return resultNow();
-        } else if (cause instanceof IOException e) {
-            throw e;
-        } else if (cause instanceof RuntimeException e) {
-            throw e;
-        } else if (cause instanceof Error e) {
-            throw e;
+            return resultNow(); // Ahead of the switch, whose first use links a call site.
         }
-        throw new CompletionException(cause);
+        switch (cause) {
+            case IOException e -> throw e;
+            case RuntimeException e -> throw e;
+            case Error e -> throw e;
+            default -> throw new CompletionException(cause);
+        }
     }
 
     @Override

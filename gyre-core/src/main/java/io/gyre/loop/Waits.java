@@ -34,16 +34,23 @@ final class Waits {
         List<Promise<T>> promises = new ArrayList<>();
         try {
             EventLoop clock = submitAll(loops, tasks, promises);
-            long start = clock == null ? 0 : clock.nanoTime();
-            for (Promise<T> promise : promises) {
-                boolean timed = clock != null && timeoutNanos != Long.MAX_VALUE;
-                if (!promise.await(timed ? Math.max(0, timeoutNanos) - (clock.nanoTime() - start) : Long.MAX_VALUE)) {
-                    break;
-                }
+            if (clock != null) {
+                awaitAll(promises, clock, Math.max(0, timeoutNanos));
             }
             return new ArrayList<>(promises);
         } finally {
             cancelAll(promises);
+        }
+    }
+
+    private static void awaitAll(List<? extends Promise<?>> promises, EventLoop clock, long timeoutNanos)
+            throws InterruptedException {
+        long start = clock.nanoTime();
+        for (Promise<?> promise : promises) {
+            long left = timeoutNanos == Long.MAX_VALUE ? timeoutNanos : timeoutNanos - (clock.nanoTime() - start);
+            if (!promise.await(left)) {
+                return;
+            }
         }
     }
 

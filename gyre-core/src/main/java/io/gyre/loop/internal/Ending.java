@@ -105,6 +105,16 @@ final class Ending {
      */
     void finish(List<Runnable> accepted, @Nullable Throwable failure) {
         phase = Phase.OVER;
+        try {
+            seeOut(accepted, failure);
+        } finally {
+            runLateListeners();
+        }
+        core.pool().trim();
+        core.counters().publish(0, core.pool(), core.driver());
+    }
+
+    private void seeOut(List<Runnable> accepted, @Nullable Throwable failure) {
         Throwable cause = failure != null ? failure : timeUp();
         core.residents.beginAbort(cause);
         core.residents.tell();
@@ -127,13 +137,14 @@ final class Ending {
         for (Abandonable work : takeOutstanding()) {
             work.abandon(cause);
         }
+    }
+
+    private void runLateListeners() {
         for (List<Runnable> late = takeLateListeners(); !late.isEmpty(); late = takeLateListeners()) {
             for (Runnable listeners : late) {
                 core.runSafely(listeners);
             }
         }
-        core.pool().trim();
-        core.counters().publish(0, core.pool(), core.driver());
     }
 
     /** From any thread. Returns false if it is too late. */

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.BlockingQueue;
@@ -54,7 +53,7 @@ public final class LoopCore {
     private final Promise<@Nullable Void> termination;
     private final AtomicInteger placements = new AtomicInteger();
     private @Nullable RandomGenerator random;
-    private @Nullable Map<Object, Object> locals;
+    private @Nullable IdentityHashMap<Object, Object> locals;
     private @Nullable Reporter reporter;
 
     @SuppressWarnings("NullAway") // The parts are built in the order in which they need each other.
@@ -245,7 +244,12 @@ public final class LoopCore {
 
     /** Logs a failure through {@link System.Logger}, with repeats merged and control characters escaped. */
     public void report(String what, Throwable cause) {
-        reporter().report(what, cause, nanoTime());
+        try {
+            reporter().report(what, cause, nanoTime());
+        } catch (Throwable e) {
+            // Logging can fail, with no memory or no descriptors left. That must not kill a loop.
+            System.err.println(name.concat(": a failure could not be logged"));
+        }
     }
 
     private synchronized Reporter reporter() {
@@ -320,7 +324,7 @@ public final class LoopCore {
     }
 
     /** The loop-local values. Never iterated, as their order is not repeatable. */
-    public Map<Object, Object> locals() {
+    public IdentityHashMap<Object, Object> locals() {
         if (locals == null) {
             locals = new IdentityHashMap<>();
         }

@@ -39,6 +39,7 @@ public final class LoopCounters {
     private long cachedBytes;
     private long rebuilds;
 
+    private long lastTurnEnd;
     private long windowStart;
     private long busyAtWindowStart;
     private long lag;
@@ -51,6 +52,7 @@ public final class LoopCounters {
     private long followedSince;
 
     LoopCounters(long now) {
+        lastTurnEnd = now;
         windowStart = now;
         earlierStart = now;
     }
@@ -69,7 +71,12 @@ public final class LoopCounters {
 
     public void channelClosed(CloseCause cause) {
         channels--;
-        closes[cause.ordinal()]++;
+        closes[slot(cause)]++;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // An index that never leaves this class.
+    private static int slot(CloseCause cause) {
+        return cause.ordinal();
     }
 
     /** A full volatile store, because the loop then reads whether the watchdog is parked, and it does the reverse. */
@@ -81,8 +88,7 @@ public final class LoopCounters {
     }
 
     private void startWindow(long now) {
-        // After a long sleep, the last window is too old to be recent.
-        boolean stale = now - windowStart >= 2 * WINDOW_NANOS && lag < WINDOW_NANOS;
+        boolean stale = sleptLong(now);
         long busy = ioNanos + taskNanos;
         earlierStart = stale ? now - WINDOW_NANOS : windowStart;
         busyAtEarlierStart = stale ? busy : busyAtWindowStart;
@@ -90,6 +96,11 @@ public final class LoopCounters {
         windowStart = now;
         busyAtWindowStart = busy;
         lag = 0;
+    }
+
+    /** Whether the last turn is too old to be recent. */
+    private boolean sleptLong(long now) {
+        return now - lastTurnEnd >= 2 * WINDOW_NANOS;
     }
 
     void progressedAt(long now) {
@@ -113,6 +124,7 @@ public final class LoopCounters {
     }
 
     void turnEnded(long began, long now, int timerCount, SegmentPool pool, Driver driver) {
+        lastTurnEnd = now;
         lagged(now - began);
         if (followedTask >= 0) {
             lagged(now - followedSince);
@@ -132,7 +144,11 @@ public final class LoopCounters {
 
     /** From any thread: the share of recent time that the loop spent working, from 0 to 1. */
     public double busyShare(long now) {
-        long busy = stretch(now) + ioNanos + taskNanos - busyAtEarlierStart;
+        long stretch = stretch(now);
+        if (stretch == 0 && sleptLong(now)) {
+            return 0;
+        }
+        long busy = stretch + ioNanos + taskNanos - busyAtEarlierStart;
         return Math.clamp((double) busy / Math.max(now - earlierStart, WINDOW_NANOS), 0.0, 1.0);
     }
 
@@ -144,10 +160,10 @@ public final class LoopCounters {
 
     LoopStats snapshot(long now, int pendingTasks) {
         long stretch = stretch(now);
-        long recentLag = now - windowStart < 2 * WINDOW_NANOS + lag ? Math.max(lag, earlierLag) : 0;
+        long recentLag = sleptLong(now) ? 0 : Math.max(lag, earlierLag);
         Map<CloseCause, Long> byCause = new EnumMap<>(CloseCause.class);
         for (CloseCause cause : CloseCause.values()) {
-            byCause.put(cause, closes[cause.ordinal()]);
+            byCause.put(cause, closes[slot(cause)]);
         }
         return new LoopStats(
                 busyShare(now),

@@ -1,9 +1,9 @@
 package io.gyre.loop.internal;
 
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
@@ -15,7 +15,6 @@ final class Reporter {
     static final long MERGE_NANOS = 10_000_000_000L;
 
     private static final int MAX_KINDS = 256;
-    private static final int MAX_CAUSES = 16;
     private static final int FRAMES_COMPARED = 4;
 
     // Numbers are left out of the comparison, so that one fault on a thousand connections is one kind.
@@ -74,7 +73,9 @@ final class Reporter {
 
     static void log(String text, @Nullable Throwable cause) {
         try {
-            Throwable shown = cause == null || isPlain(cause, 0) ? cause : new Escaped(cause, 0);
+            Throwable shown = cause == null || isPlain(cause, new IdentityHashMap<>())
+                    ? cause
+                    : new Escaped(cause, new IdentityHashMap<>());
             System.getLogger("io.gyre").log(Level.WARNING, escape(text), shown);
         } catch (Throwable e) {
             // A logger can fail, as when it is first used with no descriptors left. That must not kill a loop.
@@ -96,31 +97,32 @@ final class Reporter {
         return escaped.toString();
     }
 
-    private static boolean isPlain(Throwable cause, int depth) {
+    /** Causes may form a cycle, hence {@code seen}. */
+    private static boolean isPlain(@Nullable Throwable cause, IdentityHashMap<Throwable, Boolean> seen) {
+        if (cause == null || seen.put(cause, true) != null) {
+            return true;
+        }
         String text = cause.toString();
-        if (depth == MAX_CAUSES || !escape(text).equals(text)) {
-            return false;
-        }
-        List<Throwable> related = new ArrayList<>(List.of(cause.getSuppressed()));
-        if (cause.getCause() != null) {
-            related.add(cause.getCause());
-        }
-        return related.stream().allMatch(other -> isPlain(other, depth + 1));
+        return escape(text).equals(text)
+                && isPlain(cause.getCause(), seen)
+                && Arrays.stream(cause.getSuppressed()).allMatch(suppressed -> isPlain(suppressed, seen));
     }
 
     /** Stands in for an exception whose message, perhaps a peer's text, could forge a line of the log. */
     private static final class Escaped extends Exception {
         private static final long serialVersionUID = 1;
 
-        Escaped(Throwable original, int depth) {
+        Escaped(Throwable original, IdentityHashMap<Throwable, Boolean> seen) {
             super(escape(original.toString()));
             setStackTrace(original.getStackTrace());
-            if (depth < MAX_CAUSES) {
-                if (original.getCause() != null) {
-                    initCause(new Escaped(original.getCause(), depth + 1));
-                }
-                for (Throwable suppressed : original.getSuppressed()) {
-                    addSuppressed(new Escaped(suppressed, depth + 1));
+            seen.put(original, true);
+            Throwable cause = original.getCause();
+            if (cause != null && !seen.containsKey(cause)) {
+                initCause(new Escaped(cause, seen));
+            }
+            for (Throwable suppressed : original.getSuppressed()) {
+                if (!seen.containsKey(suppressed)) {
+                    addSuppressed(new Escaped(suppressed, seen));
                 }
             }
         }

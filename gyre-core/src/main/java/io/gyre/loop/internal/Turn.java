@@ -169,7 +169,10 @@ final class Turn {
     private void tick() {
         now = core.nanoTime();
         counters.progressedAt(now);
-        core.working(null);
+        // Submitters read the core, so a needless store would take its cache line from them.
+        if (core.subject != null) {
+            core.subject = null;
+        }
     }
 
     private void tendMemory() {

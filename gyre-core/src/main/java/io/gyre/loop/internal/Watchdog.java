@@ -75,11 +75,14 @@ final class Watchdog implements Runnable {
         while (!stopped) {
             Thread.interrupted();
             LockSupport.parkNanos(this, period);
-            parked = true;
-            if (!inspect() && !stopped) {
-                LockSupport.park(this);
+            if (!inspect()) {
+                // Say so, then look again: a loop that wakes does the same the other way round.
+                parked = true;
+                if (!inspect() && !stopped) {
+                    LockSupport.park(this);
+                }
+                parked = false;
             }
-            parked = false;
         }
     }
 
