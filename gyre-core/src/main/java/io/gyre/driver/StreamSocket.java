@@ -52,6 +52,11 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
      */
     long send(Segment first, long bytes) throws IOException;
 
+    /** Like {@link #send}, but never put off for a batch: it is in flight only if the socket has no room. */
+    default long sendNow(Segment first, long bytes) throws IOException {
+        return send(first, bytes);
+    }
+
     /**
      * Like {@link #send}, for a prefix of a file's region. It fails with {@link java.io.EOFException} if the file ends
      * at or before the position.

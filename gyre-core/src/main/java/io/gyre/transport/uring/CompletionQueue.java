@@ -20,6 +20,10 @@ final class CompletionQueue {
         mask = params.getInt(Uapi.PARAMS_CQ_ENTRIES) - 1;
     }
 
+    int size() {
+        return mask + 1;
+    }
+
     int head() {
         return head;
     }

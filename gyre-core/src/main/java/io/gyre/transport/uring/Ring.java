@@ -81,6 +81,18 @@ final class Ring {
         }
     }
 
+    /** Whether the kernel knows these setup flags. */
+    static boolean kernelKnows(int flags) {
+        try (Scratch setup = new Scratch(Uapi.PARAMS_BYTES)) {
+            setup.memory.putInt(Uapi.PARAMS_FLAGS, flags);
+            long result = setup.callLong(Libc.SYSCALL, Uapi.SYS_SETUP, 1, setup.address, 0, 0, 0, 0);
+            if (result >= 0) {
+                Scratch.closeDescriptor((int) result);
+            }
+            return result >= 0;
+        }
+    }
+
     private static int sharedBytes(ByteBuffer params) {
         return Math.max(
                 params.getInt(Uapi.PARAMS_SQ_ARRAY) + params.getInt(Uapi.PARAMS_SQ_ENTRIES) * Integer.BYTES,

@@ -7,7 +7,7 @@ final class Token {
     /** The standing receive, accept, or poll for input. */
     static final int READ = 1;
 
-    /** The poll for room to send, or for the end of a connect. */
+    /** The poll for room to send, for the end of a connect, or for a hang-up. */
     static final int WRITABLE = 2;
 
     static final int SEND = 3;

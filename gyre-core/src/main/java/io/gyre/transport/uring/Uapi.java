@@ -13,6 +13,10 @@ final class Uapi {
     static final int SETUP_SINGLE_ISSUER = 1 << 12;
     static final int SETUP_DEFER_TASKRUN = 1 << 13;
 
+    // Since Linux 6.6 and 7.0. The second needs the first.
+    static final int SETUP_NO_SQARRAY = 1 << 16;
+    static final int SETUP_SQ_REWIND = 1 << 20;
+
     static final int ENTER_GETEVENTS = 1;
     static final int ENTER_EXT_ARG = 1 << 3;
     static final int ENTER_REGISTERED_RING = 1 << 4;
@@ -97,6 +101,9 @@ final class Uapi {
 
     static final int POLLIN = 1;
     static final int POLLOUT = 4;
+    static final int POLLERR = 8;
+    static final int POLLHUP = 0x10;
+    static final int POLLRDHUP = 0x2000;
     static final int MSG_DONTWAIT = 0x40;
     static final int MSG_NOSIGNAL = 0x4000;
 

@@ -24,10 +24,16 @@ final class UringDriver implements Driver {
     final ReceiveBuffers buffers;
     final SocketTable sockets = new SocketTable();
 
+    /**
+     * Before Linux 7.0, a multishot receive that is woken for data and for the end of its stream at once may report
+     * only the data, and then wait for ever. A TCP peer's orderly end is safe, but its reset is not.
+     */
+    final boolean multishotMissesEnds;
+
     /** Sockets whose wishes may differ from their requests. */
     final ArrayDeque<UringSocket<?>> changed = new ArrayDeque<>();
 
-    /** Sockets that wait for their turn to start reading, which is also where one goes that found no buffer. */
+    /** Sockets that wait for their turn to start a request. One that found no buffer goes to the back. */
     final ArrayDeque<UringSocket<?>> starting = new ArrayDeque<>();
 
     /** Sockets with an event that no completion will bring. */
@@ -35,6 +41,7 @@ final class UringDriver implements Driver {
 
     private final Ring ring;
     private final EventFd wakeUps;
+    private final int startsInATurn;
     private @Nullable PosixTransfers transfers;
     private @Nullable SendBatch sends;
     private boolean wakeUpsArmed;
@@ -44,8 +51,9 @@ final class UringDriver implements Driver {
     /** Ends a dispatch during which a listener closed the driver. */
     private boolean unmapped;
 
-    UringDriver(SegmentPool pool, RingSizes sizes) throws IOException {
+    UringDriver(SegmentPool pool, RingSizes sizes, boolean multishotMissesEnds) throws IOException {
         this.pool = pool;
+        this.multishotMissesEnds = multishotMissesEnds;
         ring = Ring.shrunkToFit(sizes);
         try {
             wakeUps = new EventFd(false);
@@ -54,6 +62,10 @@ final class UringDriver implements Driver {
             throw e;
         }
         buffers = new ReceiveBuffers(pool, ring.providedBuffers);
+        // More receives than buffers would only fail, and in a crowd each turn would then cost as much as the crowd.
+        // And a multishot that completes into an overflow ends and is started again, so unless a turn starts fewer
+        // requests than it takes completions, an overflow can keep itself going.
+        startsInATurn = Math.clamp(ring.completions.size() / 4, 1, buffers.most());
     }
 
     @Override
@@ -106,15 +118,18 @@ final class UringDriver implements Driver {
             wakeUpsArmed = true;
         }
         settleChanged();
-        // More receives than buffers would only fail, and in a crowd each turn would then cost as much as the crowd.
-        for (int budget = buffers.most(); budget > 0 && !starting.isEmpty() && ring.makeRoom(1); budget--) {
-            starting.removeFirst().startReading(ring.submissions);
+        for (int left = startsInATurn; left > 0 && !starting.isEmpty() && hasRoomForASocket(); left--) {
+            starting.removeFirst().start(ring.submissions);
         }
         return wakeUpsArmed && changed.isEmpty() && starting.isEmpty();
     }
 
+    private boolean hasRoomForASocket() {
+        return ring.makeRoom(RingSizes.FEWEST_SUBMISSIONS);
+    }
+
     private void settleChanged() {
-        while (!changed.isEmpty() && ring.makeRoom(RingSizes.FEWEST_SUBMISSIONS)) {
+        while (!changed.isEmpty() && hasRoomForASocket()) {
             changed.removeFirst().settle(ring.submissions);
         }
     }
@@ -171,7 +186,7 @@ final class UringDriver implements Driver {
                 socket.readCompleted(result, flags, data);
             }
             case Token.SEND -> ((UringStream) socket).sendCompleted(result);
-            case Token.WRITABLE -> socket.writableCompleted(flags);
+            case Token.WRITABLE -> socket.writableCompleted(result, flags);
             default -> socket.cancelMissed(Token.kind(token));
         }
     }
@@ -225,7 +240,7 @@ final class UringDriver implements Driver {
         try {
             for (long left = CLOSE_TIMEOUT_NANOS; !sockets.isEmpty() && left > 0; left = deadline - System.nanoTime()) {
                 while (!starting.isEmpty()) {
-                    starting.removeFirst().startReading(ring.submissions); // A closing socket declines.
+                    starting.removeFirst().start(ring.submissions); // A closing socket declines.
                 }
                 settleChanged();
                 ring.enter(changed.isEmpty() && due.isEmpty() ? left : 0);

@@ -21,9 +21,11 @@ public final class UringNetwork implements Network {
     // Non-blocking, for the direct calls: connect and sendfile have no flag that says so.
     private final Sockets sockets = new Sockets(NAME, false, true);
     private final RingSizes sizes;
+    private final boolean multishotMissesEnds;
 
-    UringNetwork(RingSizes sizes) {
+    UringNetwork(RingSizes sizes, boolean multishotMissesEnds) {
         this.sizes = sizes;
+        this.multishotMissesEnds = multishotMissesEnds;
     }
 
     /**
@@ -31,12 +33,14 @@ public final class UringNetwork implements Network {
      *
      * @throws IOException if io_uring does not work here, with the cause and the remedy in one line
      */
-    public static Network probe() throws IOException {
+    public static UringNetwork probe() throws IOException {
         Platform.requireLinux();
         int processors = Runtime.getRuntime().availableProcessors();
         RingSizes sizes = RingSizes.forProcessors(processors);
         new Ring(trialSizes((2L * processors + 1) * sizes.lockedBytes())).close();
-        return new UringNetwork(sizes);
+        // That fault's fix has no flag of its own, but came in the same release as this one.
+        boolean fixed = Ring.kernelKnows(Uapi.SETUP_NO_SQARRAY | Uapi.SETUP_SQ_REWIND);
+        return new UringNetwork(sizes, !fixed);
     }
 
     /**
@@ -58,6 +62,10 @@ public final class UringNetwork implements Network {
         return new RingSizes(entries, entries, 1);
     }
 
+    UringNetwork withSizes(RingSizes other) {
+        return new UringNetwork(other, multishotMissesEnds);
+    }
+
     @Override
     public String name() {
         return NAME;
@@ -66,7 +74,7 @@ public final class UringNetwork implements Network {
     @Override
     public Driver newDriver(SegmentPool pool) throws IOException {
         try {
-            return new UringDriver(pool, sizes);
+            return new UringDriver(pool, sizes, multishotMissesEnds);
         } catch (Refusal e) {
             throw new IOException("io_uring cannot serve another loop: " + e.getMessage(), e);
         }

@@ -84,6 +84,14 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         return false;
     }
 
+    /** Whether it wants the same poll for the hang-ups that it reports. */
+    boolean awaitsHangUp() {
+        return false;
+    }
+
+    /** The input has ended or failed, though there may be data before that. */
+    void onHangUp() {}
+
     /** The socket may have become writable. */
     void onWritable() {}
 
@@ -246,44 +254,56 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
                 && !inStarting;
     }
 
-    /** Brings the requests into line with what the socket wants. It queues at most two. */
+    private boolean wantsPoll() {
+        return isAttached() && (awaitsWritable() || awaitsHangUp());
+    }
+
+    /** Cancels the requests that it no longer wants, and gets in line to start those that it lacks. */
     final void settle(SubmissionQueue queue) {
         inChanged = false;
         if (read == Request.STANDING && (!wantsRead() || readIsOutdated())) {
             read = Request.CANCELLING;
             queue.cancel(identity + Token.CANCEL_READ, identity + Token.READ);
-        } else if (read == Request.NONE && wantsRead() && !inStarting) {
+        }
+        if (writable == Request.STANDING && !wantsPoll()) {
+            writable = Request.CANCELLING;
+            queue.cancel(identity + Token.CANCEL_WRITABLE, identity + Token.WRITABLE);
+        }
+        if (!inStarting && (lacksRead() || lacksPoll())) {
             inStarting = true;
             driver().starting.addLast(this);
         }
-
-        boolean wantsWritable = isAttached() && awaitsWritable();
-        if (writable == Request.STANDING && !wantsWritable) {
-            writable = Request.CANCELLING;
-            queue.cancel(identity + Token.CANCEL_WRITABLE, identity + Token.WRITABLE);
-        } else if (writable == Request.NONE && wantsWritable) {
-            // Every io_uring poll also reports that the peer has ended its output. Asking afresh after each refused
-            // send would therefore spin on a half-closed connection, where a poll for edges says so once.
-            writable = Request.STANDING;
-            queue.pollEdges(identity + Token.WRITABLE, raw.fd(), Uapi.POLLOUT);
-        }
-
         if (mayLeave()) {
             fireSoon();
         }
     }
 
-    /** Its turn has come to queue a read request, if it still wants one. */
-    final void startReading(SubmissionQueue queue) {
+    private boolean lacksRead() {
+        return read == Request.NONE && wantsRead();
+    }
+
+    private boolean lacksPoll() {
+        return writable == Request.NONE && wantsPoll();
+    }
+
+    /** Its turn has come to queue the requests that it still lacks. */
+    final void start(SubmissionQueue queue) {
         inStarting = false;
-        if (wantsRead()) {
+        if (lacksPoll()) {
+            // Every io_uring poll also reports that the peer has ended its output. Asking afresh after each refused
+            // send would therefore spin on a half-closed connection, where a poll for edges says so once.
+            writable = Request.STANDING;
+            queue.pollEdges(identity + Token.WRITABLE, raw.fd(), Uapi.POLLOUT);
+        }
+        if (lacksRead()) {
             read = Request.STANDING;
             if (pollsFirst) {
                 queue.pollOnce(identity + Token.READ, raw.fd(), Uapi.POLLIN);
             } else {
                 queueRead(queue, identity + Token.READ);
             }
-        } else if (mayLeave()) {
+        }
+        if (mayLeave()) {
             fireSoon();
         }
     }
@@ -308,12 +328,15 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         return Errno.ECANCELED.is(result) || Errno.EINTR.is(result);
     }
 
-    /** Whatever the poll says, trying again tells more. */
-    final void writableCompleted(int flags) {
+    /** Even if the poll failed, trying the send or the connect again tells more. */
+    final void writableCompleted(int result, int flags) {
         if ((flags & Uapi.CQE_F_MORE) == 0) {
             writable = Request.NONE;
         }
         changed();
+        if (result > 0 && (result & (Uapi.POLLERR | Uapi.POLLHUP | Uapi.POLLRDHUP)) != 0) {
+            onHangUp();
+        }
         if (isAttached()) {
             onWritable();
         }

@@ -40,6 +40,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     private boolean connected;
     private boolean inputEnded;
     private boolean multishot;
+    private boolean hungUp;
 
     /** Positive while the peer counts as sending in bulk. */
     private byte bulk;
@@ -112,10 +113,27 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     @Override
     void queueRead(SubmissionQueue queue, long token) {
-        // Many kernels' multishot receive misses the end of a Unix domain stream that comes right behind its data.
-        multishot = bulk == 0 && !isUnix();
+        multishot = suitsMultishot();
         driver().buffers.expectReceive();
         queue.receive(token, raw.fd(), multishot);
+    }
+
+    /**
+     * A single receive cannot miss the end of the stream. A Unix domain socket always takes those, as its receive can
+     * also stop short at a message that carries descriptors.
+     */
+    private boolean suitsMultishot() {
+        return bulk == 0 && !hungUp && !isUnix();
+    }
+
+    @Override
+    boolean awaitsHangUp() {
+        return driver().multishotMissesEnds && wantsRead() && suitsMultishot();
+    }
+
+    @Override
+    void onHangUp() {
+        hungUp = true;
     }
 
     private boolean isUnix() {
@@ -124,7 +142,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     @Override
     boolean readIsOutdated() {
-        return multishot && bulk > 0;
+        return multishot && !suitsMultishot();
     }
 
     @Override
@@ -151,6 +169,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
             bulk = BULK_PATIENCE;
             changed();
         } else if (bulk > 0 && !multishot) {
+            // The request has ended, so the socket is already due to be settled.
             bulk--;
         }
         listener().received(data);
@@ -195,15 +214,22 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     @Override
     public long send(Segment first, long bytes) throws IOException {
         checkConnected();
-        UringDriver driver = driverToSend(isSending());
-        sendQueued = driver.sends().add(identity + Token.SEND, raw.fd(), first, bytes);
-        if (!sendQueued) {
-            long sent = driver.transfers().send(raw, first, bytes);
-            if (sent > 0) {
-                return sent;
-            }
-            changed();
+        sendQueued = driverToSend(isSending()).sends().add(identity + Token.SEND, raw.fd(), first, bytes);
+        return sendQueued ? inFlight(first, bytes) : sendNow(first, bytes);
+    }
+
+    @Override
+    public long sendNow(Segment first, long bytes) throws IOException {
+        checkConnected();
+        long sent = driverToSend(isSending()).transfers().send(raw, first, bytes);
+        if (sent > 0) {
+            return sent;
         }
+        changed();
+        return inFlight(first, bytes);
+    }
+
+    private long inFlight(Segment first, long bytes) {
         sendFirst = first;
         sendBytes = bytes;
         return IN_FLIGHT;

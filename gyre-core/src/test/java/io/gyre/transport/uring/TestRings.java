@@ -1,6 +1,5 @@
 package io.gyre.transport.uring;
 
-import io.gyre.driver.Network;
 import io.gyre.transport.Transport;
 import io.gyre.transport.internal.Networks;
 import java.io.IOException;
@@ -18,18 +17,21 @@ public final class TestRings {
         return Networks.transport(probe());
     }
 
-    /** Rings so small that any traffic fills the submission queue, overflows completions and runs out of buffers. */
+    /**
+     * Rings so small that any traffic fills the submission queue, overflows completions and runs out of buffers. It
+     * also takes the precautions that older kernels need.
+     */
     public static Transport tiny() {
-        return sized(2, 4, 2);
+        probe();
+        return Networks.transport(new UringNetwork(new RingSizes(2, 4, 2), true));
     }
 
     /** Rings of these sizes, each a power of two. */
     public static Transport sized(int submissions, int completions, int buffers) {
-        probe();
-        return Networks.transport(new UringNetwork(new RingSizes(submissions, completions, buffers)));
+        return Networks.transport(probe().withSizes(new RingSizes(submissions, completions, buffers)));
     }
 
-    private static Network probe() {
+    private static UringNetwork probe() {
         try {
             return UringNetwork.probe();
         } catch (IOException e) {

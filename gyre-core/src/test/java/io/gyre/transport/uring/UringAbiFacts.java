@@ -9,7 +9,8 @@ import java.util.Set;
 /** Every number in {@link Uapi}, under the C expression that should equal it. */
 public final class UringAbiFacts {
     /** Newer than Linux 6.1's headers, against which the rest is checked. */
-    private static final Set<String> NEWER = Set.of("FEAT_NO_IOWAIT", "ENTER_NO_IOWAIT");
+    private static final Set<String> NEWER =
+            Set.of("FEAT_NO_IOWAIT", "ENTER_NO_IOWAIT", "SETUP_NO_SQARRAY", "SETUP_SQ_REWIND");
 
     private static final String[][] SPELLED_OUT = {
         {"SYS_SETUP", "SYS_io_uring_setup"},
@@ -71,6 +72,6 @@ public final class UringAbiFacts {
                         : "offsetof(struct " + row[1] + ", " + row[2] + member + ")";
             }
         }
-        return name.matches("POLLIN|POLLOUT|(MSG|PROT|MAP)_.*") ? name : "IORING_" + name;
+        return name.matches("POLL[A-Z]+|(MSG|PROT|MAP)_.*") ? name : "IORING_" + name;
     }
 }

@@ -225,6 +225,34 @@ class UringReceiveTest {
     }
 
     @Test
+    void aResetIsSeenOnAKernelWhoseMultishotReceiveMissesIt() throws IOException {
+        try (Rig rig = new Rig(TestRings.tiny())) {
+            Rig.Link link = rig.link();
+            UringDriver driver = (UringDriver) rig.driver;
+            UringStream socket = (UringStream) link.end().socket;
+            // Its requests go to a queue that no kernel reads. Only the poll is then started again, so the receive
+            // stays as silent as on such a kernel.
+            socket.start(queueThatNoKernelReads());
+            socket.writableCompleted(-Errno.ECANCELED.value, 0);
+            rig.settle();
+            link.peer().channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+            link.peer().close();
+            rig.runUntil(socket::readIsOutdated);
+
+            driver.changed.removeFirst().settle(queueThatNoKernelReads());
+            socket.readCompleted(-Errno.ECANCELED.value, 0, null);
+            rig.runUntil(() -> !link.end().events.isEmpty());
+            assertThat(link.end().events).containsExactly("receiveFailed");
+            socket.cancelMissed(Token.CANCEL_WRITABLE);
+        }
+    }
+
+    private static SubmissionQueue queueThatNoKernelReads() {
+        ByteBuffer params = ByteBuffer.allocate(Uapi.PARAMS_BYTES).putInt(Uapi.PARAMS_SQ_ENTRIES, 2);
+        return new SubmissionQueue(params, ByteBuffer.allocate(64), ByteBuffer.allocate(128));
+    }
+
+    @Test
     void aKernelThatWillNotWaitIsPolledFirst() throws IOException {
         try (Rig rig = new Rig(TestRings.standard())) {
             Rig.Link link = rig.link();
@@ -244,10 +272,7 @@ class UringReceiveTest {
             rig.settle();
             UringStream socket = (UringStream) link.end().socket;
             socket.close();
-            // The first cancel goes to a queue that no kernel reads.
-            ByteBuffer params = ByteBuffer.allocate(Uapi.PARAMS_BYTES).putInt(Uapi.PARAMS_SQ_ENTRIES, 2);
-            var lost = new SubmissionQueue(params, ByteBuffer.allocate(64), ByteBuffer.allocate(128));
-            ((UringDriver) rig.driver).changed.removeFirst().settle(lost);
+            ((UringDriver) rig.driver).changed.removeFirst().settle(queueThatNoKernelReads());
             rig.settle();
             assertThat(link.end().events).isEmpty();
 

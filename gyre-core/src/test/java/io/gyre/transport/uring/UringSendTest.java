@@ -2,6 +2,7 @@ package io.gyre.transport.uring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
@@ -35,6 +36,35 @@ class UringSendTest {
 
             rig.turn(0);
             assertThat(small.end().sent).isEqualTo(100);
+        }
+    }
+
+    @Test
+    void aSendThatMustNotWaitGoesAtOnce() throws IOException {
+        try (Rig rig = new Rig(TestRings.standard())) {
+            Rig.Link link = rig.link();
+            Segment piece = rig.pool.take(100);
+            piece.roomView().put(Numbered.range(0, 100));
+            piece.tail += 100;
+            assertThat(link.end().socket.sendNow(piece, 100)).isEqualTo(100);
+            piece.release();
+            rig.runUntil(() -> link.peer().receive() == 100);
+        }
+    }
+
+    @Test
+    void moreStalledSendsToHalfClosedPeersThanCompletionsFitDoNotSpin() throws IOException {
+        try (Rig rig = new Rig(TestRings.tiny())) {
+            List<Rig.Link> links = new ArrayList<>();
+            for (int i = 0; i < 20; i++) {
+                links.add(stalled(rig));
+            }
+            for (Rig.Link link : links) {
+                link.peer().channel.shutdownOutput();
+            }
+            rig.runUntil(() -> rig.ends.stream().allMatch(end -> end.events.contains("endOfInput")));
+            rig.settle();
+            assertThat(rig.ends).allMatch(End::isSending);
         }
     }
 
