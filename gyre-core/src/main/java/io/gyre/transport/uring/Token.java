@@ -14,27 +14,24 @@ final class Token {
     static final int CANCEL_READ = 4;
     static final int CANCEL_WRITABLE = 5;
 
-    /** The driver's own poll of its eventfd. This kind is a whole token. */
+    /** The driver's own poll of its eventfd. */
     static final int WAKE_UP = 6;
 
-    private static final int KIND_BITS = 3;
+    /** The kind takes the top byte, which the table of sockets leaves free. */
+    private static final int KIND_SHIFT = Long.SIZE - Byte.SIZE;
 
     private Token() {}
 
-    /** A socket's identity, to which a kind is added. */
-    static long of(int generation, int slot) {
-        return (long) generation << Integer.SIZE | (long) slot << KIND_BITS;
+    static long of(long identity, int kind) {
+        return identity | ((long) kind << KIND_SHIFT);
     }
 
     static int kind(long token) {
-        return (int) token & ((1 << KIND_BITS) - 1);
+        return (int) (token >>> KIND_SHIFT);
     }
 
-    static int slot(long token) {
-        return (int) token >>> KIND_BITS;
-    }
-
+    /** The token by which the table knows the socket. */
     static long identity(long token) {
-        return token - kind(token);
+        return token & ((1L << KIND_SHIFT) - 1);
     }
 }

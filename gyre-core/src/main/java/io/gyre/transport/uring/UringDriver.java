@@ -10,6 +10,7 @@ import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.EventFd;
 import io.gyre.transport.posix.PosixFile;
 import io.gyre.transport.posix.PosixTransfers;
+import io.gyre.transport.socket.Slots;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
@@ -19,10 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** One loop's ring, and the turn that submits its sockets' requests and hands them their completions. */
 final class UringDriver implements Driver {
     private static final long CLOSE_TIMEOUT_NANOS = 5_000_000_000L;
+    private static final long WAKE_UP = Token.of(0, Token.WAKE_UP);
 
     final SegmentPool pool;
     final ReceiveBuffers buffers;
-    final SocketTable sockets = new SocketTable();
+    final Slots<UringSocket<?>> sockets = new Slots<>();
 
     /**
      * Before Linux 7.0, a multishot receive that is woken for data and for the end of its stream at once may report
@@ -103,8 +105,8 @@ final class UringDriver implements Driver {
 
         // A wake-up has done its work by now, and is nothing to dispatch.
         CompletionQueue completions = ring.completions;
-        while (!completions.isEmpty() && completions.token(completions.head()) == Token.WAKE_UP) {
-            complete(completions.head(), Token.WAKE_UP);
+        while (!completions.isEmpty() && completions.token(completions.head()) == WAKE_UP) {
+            complete(completions.head(), WAKE_UP);
             completions.advanceTo(completions.head() + 1);
         }
         return !completions.isEmpty() || !due.isEmpty();
@@ -114,7 +116,7 @@ final class UringDriver implements Driver {
     private boolean queueRequests() {
         if (!wakeUpsArmed && ring.makeRoom(1)) {
             // Each write is an edge, so the counter need never be read.
-            ring.submissions.pollEdges(Token.WAKE_UP, wakeUps.fd(), Uapi.POLLIN);
+            ring.submissions.pollEdges(WAKE_UP, wakeUps.fd(), Uapi.POLLIN);
             wakeUpsArmed = true;
         }
         settleChanged();
@@ -169,12 +171,12 @@ final class UringDriver implements Driver {
         int result = ring.completions.result(position);
         int flags = ring.completions.flags(position);
         ring.completions.strike(position);
-        if (token == Token.WAKE_UP) {
+        if (token == WAKE_UP) {
             wakeUpsArmed = (flags & Uapi.CQE_F_MORE) != 0;
             wakeUpFailure = result < 0 && !UringSocket.isCancellation(result) ? result : 0;
             return;
         }
-        UringSocket<?> socket = sockets.find(token);
+        UringSocket<?> socket = sockets.find(Token.identity(token));
         if (socket == null) {
             // A socket stays until its requests have ended, so this is a cancel that came too late.
             assert Token.kind(token) == Token.CANCEL_READ || Token.kind(token) == Token.CANCEL_WRITABLE;

@@ -39,14 +39,12 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     final PosixSocket raw;
 
-    /** The token of its requests, less their kind. */
-    long identity;
-
     /** Whether a send has been queued and its completion not yet seen. */
     boolean sendQueued;
 
     private @Nullable UringDriver driver;
     private @Nullable L listener;
+    private int slot;
     private Phase phase = Phase.LOOSE;
     private Request read = Request.NONE;
     private Request writable = Request.NONE;
@@ -126,7 +124,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
             throw new IllegalArgumentException("an io_uring socket needs a loop of the io_uring transport");
         }
         uring.checkOpen();
-        identity = uring.sockets.add(this);
+        slot = uring.sockets.add(this);
         driver = uring;
         listener = events;
         phase = Phase.ATTACHED;
@@ -220,6 +218,10 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         return driver();
     }
 
+    final long token(int kind) {
+        return Token.of(driver().sockets.token(slot), kind);
+    }
+
     final L listener() {
         return requireNonNull(listener);
     }
@@ -263,11 +265,11 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         inChanged = false;
         if (read == Request.STANDING && (!wantsRead() || readIsOutdated())) {
             read = Request.CANCELLING;
-            queue.cancel(identity + Token.CANCEL_READ, identity + Token.READ);
+            queue.cancel(token(Token.CANCEL_READ), token(Token.READ));
         }
         if (writable == Request.STANDING && !wantsPoll()) {
             writable = Request.CANCELLING;
-            queue.cancel(identity + Token.CANCEL_WRITABLE, identity + Token.WRITABLE);
+            queue.cancel(token(Token.CANCEL_WRITABLE), token(Token.WRITABLE));
         }
         if (!inStarting && (lacksRead() || lacksPoll())) {
             inStarting = true;
@@ -293,14 +295,14 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
             // Every io_uring poll also reports that the peer has ended its output. Asking afresh after each refused
             // send would therefore spin on a half-closed connection, where a poll for edges says so once.
             writable = Request.STANDING;
-            queue.pollEdges(identity + Token.WRITABLE, raw.fd(), Uapi.POLLOUT);
+            queue.pollEdges(token(Token.WRITABLE), raw.fd(), Uapi.POLLOUT);
         }
         if (lacksRead()) {
             read = Request.STANDING;
             if (pollsFirst) {
-                queue.pollOnce(identity + Token.READ, raw.fd(), Uapi.POLLIN);
+                queue.pollOnce(token(Token.READ), raw.fd(), Uapi.POLLIN);
             } else {
-                queueRead(queue, identity + Token.READ);
+                queueRead(queue, token(Token.READ));
             }
         }
         if (mayLeave()) {
@@ -365,7 +367,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     /** Leaves the driver, and fires the last event. */
     final void leave() {
-        driver().sockets.remove(identity);
+        driver().sockets.remove(slot);
         L events = listener;
         driver = null;
         listener = null;

@@ -214,7 +214,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     @Override
     public long send(Segment first, long bytes) throws IOException {
         checkConnected();
-        sendQueued = driverToSend(isSending()).sends().add(identity + Token.SEND, raw.fd(), first, bytes);
+        sendQueued = driverToSend(isSending()).sends().add(token(Token.SEND), raw.fd(), first, bytes);
         return sendQueued ? inFlight(first, bytes) : sendNow(first, bytes);
     }
 
