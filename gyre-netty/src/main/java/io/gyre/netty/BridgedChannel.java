@@ -1,0 +1,349 @@
+package io.gyre.netty;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.driver.Driver;
+import io.gyre.driver.Network;
+import io.gyre.driver.Socket;
+import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Resident;
+import io.netty.channel.AbstractChannel;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.SocketProtocolFamily;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the three channels share: getting a socket, joining a loop and leaving it, by closing or to move to another.
+ *
+ * @param <S> the kind of socket
+ */
+abstract class BridgedChannel<S extends Socket<?>> extends AbstractChannel {
+    final SocketHolder<S> holder = new SocketHolder<>();
+
+    // Kept here, because any thread may ask, also after the socket has closed.
+    volatile @Nullable InetSocketAddress local;
+    volatile @Nullable InetSocketAddress remote;
+
+    private final @Nullable ProtocolFamily family;
+
+    /** The name of the transport that made the socket. */
+    private @Nullable String transport;
+
+    private @Nullable Stay stay;
+
+    /** A channel whose socket will be of this family, or of the widest if that is null. */
+    BridgedChannel(@Nullable ProtocolFamily family) {
+        super(null);
+        this.family = family instanceof SocketProtocolFamily netty ? netty.toJdkFamily() : family;
+        if (family != null
+                && this.family != StandardProtocolFamily.INET
+                && this.family != StandardProtocolFamily.INET6) {
+            throw new IllegalArgumentException("the family must be INET or INET6, not " + family);
+        }
+    }
+
+    BridgedChannel(BridgedChannel<?> parent, S accepted) throws IOException {
+        super(parent);
+        family = parent.family;
+        transport = parent.transport;
+        holder.fill(accepted);
+    }
+
+    abstract S openSocket(Network network, ProtocolFamily chosen) throws IOException;
+
+    abstract void attach(S socket, Driver driver) throws IOException;
+
+    abstract ReadLoop reader();
+
+    /** Whether flushing has to wait for a send in flight. */
+    boolean isSending() {
+        return false;
+    }
+
+    /** The socket has been told to close. */
+    void onClosing() {}
+
+    /** The socket is closed or detached: nothing is in flight, and the loop's memory has to go back. */
+    void onLeft(LoopCore core) {}
+
+    /** The loop has begun a graceful shutdown. */
+    void onShutdown() {
+        closeNow();
+    }
+
+    /** The loop cannot wait any longer. */
+    void onAbort() {
+        closeNow();
+    }
+
+    /** Whether a close finishes only once the descriptor is free, so that its port can be bound again at once. */
+    boolean ownsPort() {
+        return true;
+    }
+
+    /** Whether the socket is on a loop and staying there. */
+    final boolean isAttached() {
+        return stay != null && !stay.leaving;
+    }
+
+    final LoopCore core() {
+        return requireNonNull(stay, "the channel is not on a loop").loop.core;
+    }
+
+    /** Has the loop come back to write and read, outside the current call. */
+    final void requestTurn() {
+        if (stay != null) {
+            core().requestFlush(stay);
+        }
+    }
+
+    final void resumeWriting() {
+        ((BridgedChannel<?>.BridgedUnsafe) unsafe()).flush0();
+    }
+
+    /** Closes without passing through the handlers. */
+    final void closeNow() {
+        unsafe().close(unsafe().voidPromise());
+    }
+
+    /** A step that may fail. */
+    interface Operation {
+        void run() throws IOException;
+    }
+
+    /** Runs an operation on the loop, and completes the promise as it ends. */
+    final ChannelFuture perform(ChannelPromise promise, Operation operation) {
+        return onLoop(promise, () -> {
+            try {
+                operation.run();
+            } catch (IOException | RuntimeException e) {
+                promise.tryFailure(e);
+                return;
+            }
+            promise.trySuccess();
+        });
+    }
+
+    /** Runs on the loop a task that will complete the promise. */
+    final ChannelFuture onLoop(ChannelPromise promise, Runnable task) {
+        if (eventLoop().inEventLoop()) {
+            task.run();
+        } else {
+            try {
+                eventLoop().execute(task);
+            } catch (RejectedExecutionException e) {
+                promise.tryFailure(e);
+            }
+        }
+        return promise;
+    }
+
+    /** Refuses an address with the exceptions that Netty's users expect. */
+    static InetSocketAddress resolved(SocketAddress address) {
+        if (!(address instanceof InetSocketAddress inet)) {
+            throw new UnsupportedAddressTypeException();
+        }
+        if (inet.isUnresolved()) {
+            throw new UnresolvedAddressException();
+        }
+        return inet;
+    }
+
+    final void noteLocalAddress() throws IOException {
+        local = (InetSocketAddress) holder.socket().localAddress();
+    }
+
+    @Override
+    public boolean isOpen() {
+        return holder.isOpen();
+    }
+
+    @Override
+    public @Nullable InetSocketAddress localAddress() {
+        return local;
+    }
+
+    @Override
+    public @Nullable InetSocketAddress remoteAddress() {
+        return remote;
+    }
+
+    @Override
+    protected final @Nullable SocketAddress localAddress0() {
+        return local;
+    }
+
+    @Override
+    protected final @Nullable SocketAddress remoteAddress0() {
+        return remote;
+    }
+
+    @Override
+    protected final boolean isCompatible(EventLoop loop) {
+        return loop instanceof GyreEventLoop;
+    }
+
+    @Override
+    protected final void doRegister(ChannelPromise promise) {
+        perform(promise, () -> join((GyreEventLoop) eventLoop()));
+    }
+
+    private void join(GyreEventLoop loop) throws IOException {
+        LoopCore core = loop.core;
+        Network network = core.network();
+        if (holder.isEmpty()) {
+            transport = network.name();
+            for (var refusal : holder.fill(openSocket(network, family != null ? family : network.widestFamily()))) {
+                core.report("an option of a Netty channel was ignored", refusal);
+            }
+        } else if (!network.name().equals(transport)) {
+            throw new IllegalStateException("a socket of the " + transport + " transport cannot move to " + loop
+                    + ", which uses " + network.name() + ": give both groups one transport");
+        }
+        attach(holder.socket(), core.driver());
+        stay = new Stay(loop);
+        core.add(stay);
+        onJoined(core);
+    }
+
+    /** The socket is on a loop. It may have brought reads and writes from another. */
+    void onJoined(LoopCore core) {
+        requestTurn();
+    }
+
+    @Override
+    protected void doBind(SocketAddress address) throws IOException {
+        holder.socket().bind(resolved(address));
+        noteLocalAddress();
+    }
+
+    @Override
+    protected final void doBeginRead() {
+        reader().request();
+    }
+
+    @Override
+    protected void doDisconnect() throws IOException {
+        doClose();
+    }
+
+    @Override
+    protected final void doClose() {
+        if (isOpen()) {
+            if (stay != null) {
+                stay.leaving = true;
+            }
+            holder.close();
+            reader().discard();
+            onClosing();
+        }
+    }
+
+    private void leave() {
+        Stay ended = stay;
+        if (ended != null) {
+            stay = null;
+            ended.leaving = true;
+            onLeft(ended.loop.core);
+            ended.loop.core.remove(ended);
+            ended.afterwards.forEach(ended.loop.core::runSafely);
+        }
+    }
+
+    /** The events that every socket has. */
+    abstract class Events implements Socket.Listener {
+        @Override
+        public final void closed() {
+            leave();
+        }
+
+        @Override
+        public final void detached() {
+            leave();
+        }
+    }
+
+    /** The channel's time on one loop. */
+    private final class Stay extends Resident {
+        final GyreEventLoop loop;
+        final List<Runnable> afterwards = new ArrayList<>(0);
+        boolean leaving;
+
+        Stay(GyreEventLoop loop) {
+            this.loop = loop;
+        }
+
+        @Override
+        protected void flush() {
+            if (!leaving) {
+                resumeWriting();
+                reader().run();
+            }
+        }
+
+        @Override
+        protected void shutdown() {
+            onShutdown();
+        }
+
+        @Override
+        protected void abort(Throwable cause) {
+            loop.seeOut(BridgedChannel.this::onAbort);
+        }
+
+        @Override
+        protected void evict() {
+            loop.seeOut(() -> {
+                onAbort();
+                leave();
+            });
+        }
+    }
+
+    /** The part of {@link Channel.Unsafe} that does not depend on the kind of socket. */
+    abstract class BridgedUnsafe extends AbstractUnsafe {
+        @Override
+        protected final void flush0() {
+            if (!isSending()) {
+                super.flush0();
+            }
+        }
+
+        /** Waits for the driver to let go, so that no event from the old loop can follow a move to another. */
+        @Override
+        public final void deregister(ChannelPromise promise) {
+            Stay current = stay;
+            if (current == null || !isOpen()) {
+                super.deregister(promise);
+            } else if (promise.setUncancellable()) {
+                current.afterwards.add(() -> super.deregister(promise));
+                current.leaving = true;
+                holder.socket().detach();
+            }
+        }
+
+        @Override
+        protected final @Nullable Executor prepareToClose() {
+            Stay current = stay;
+            if (current == null || !ownsPort()) {
+                return null;
+            }
+            doClose();
+            return current.afterwards::add;
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.gyre.netty;
+
+import io.gyre.driver.Driver;
+import io.gyre.driver.ListeningSocket;
+import io.gyre.driver.Network;
+import io.gyre.driver.StreamSocket;
+import io.netty.channel.ChannelMetadata;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.ServerSocketChannelConfig;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and their group must use
+ * the same transport. Any thread may call it.
+ */
+@SuppressWarnings("exports") // The socket's type is in no signature that a user can reach.
+public final class GyreServerSocketChannel extends BridgedChannel<ListeningSocket> implements ServerSocketChannel {
+    private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
+
+    private final ServerConfig config = new ServerConfig(this);
+    private final Acceptor acceptor = new Acceptor();
+
+    /** A channel that can listen on IPv4 and, where the host has it, IPv6. */
+    public GyreServerSocketChannel() {
+        super(null);
+    }
+
+    /** A channel of the family {@code INET} or {@code INET6}, as the JDK or Netty names it. */
+    public GyreServerSocketChannel(ProtocolFamily family) {
+        super(family);
+    }
+
+    @Override
+    public ServerSocketChannelConfig config() {
+        return config;
+    }
+
+    @Override
+    public ChannelMetadata metadata() {
+        return METADATA;
+    }
+
+    @Override
+    public boolean isActive() {
+        return local != null && isOpen();
+    }
+
+    @Override
+    protected AbstractUnsafe newUnsafe() {
+        return new BridgedUnsafe() {
+            @Override
+            public void connect(SocketAddress target, @Nullable SocketAddress from, ChannelPromise promise) {
+                promise.tryFailure(new UnsupportedOperationException("a server channel cannot connect"));
+            }
+        };
+    }
+
+    @Override
+    protected void doBind(SocketAddress address) throws IOException {
+        holder.socket().listen(resolved(address), config.getBacklog());
+        noteLocalAddress();
+    }
+
+    @Override
+    protected Object filterOutboundMessage(Object message) {
+        throw cannotWrite();
+    }
+
+    @Override
+    protected void doWrite(ChannelOutboundBuffer queue) {
+        throw cannotWrite();
+    }
+
+    private static UnsupportedOperationException cannotWrite() {
+        return new UnsupportedOperationException("a server channel cannot write");
+    }
+
+    @Override
+    ListeningSocket openSocket(Network network, ProtocolFamily family) throws IOException {
+        return network.openListening(family);
+    }
+
+    @Override
+    void attach(ListeningSocket socket, Driver driver) throws IOException {
+        socket.attach(driver, new ServerEvents());
+    }
+
+    @Override
+    ReadLoop reader() {
+        return acceptor;
+    }
+
+    private final class Acceptor extends QueueReader<StreamSocket> {
+        Acceptor() {
+            super(GyreServerSocketChannel.this);
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // Handle is deprecated, but is still what an allocator hands out.
+        Object convert(StreamSocket accepted, RecvByteBufAllocator.Handle handle) throws IOException {
+            try {
+                return new GyreSocketChannel(GyreServerSocketChannel.this, accepted);
+            } catch (Throwable e) {
+                accepted.close();
+                throw e;
+            }
+        }
+
+        @Override
+        void drop(StreamSocket accepted) {
+            accepted.abort();
+        }
+    }
+
+    private final class ServerEvents extends Events implements ListeningSocket.Listener {
+        @Override
+        public void accepted(StreamSocket socket) {
+            acceptor.arrived(socket);
+        }
+
+        @Override
+        public void acceptFailed(IOException cause) {
+            acceptor.arrivalFailed(cause);
+        }
+    }
+}
