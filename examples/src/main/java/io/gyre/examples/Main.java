@@ -1,0 +1,84 @@
+package io.gyre.examples;
+
+import io.gyre.examples.replay.Replay;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.List;
+
+/** Lists the examples, or runs the one that is named. */
+public final class Main {
+    private static final int FAILED = 1;
+    private static final int MISUSED = 2;
+
+    private static final List<Example> EXAMPLES = List.of(
+            new Example("replay", "[--seed N]", "finds and replays a double payment in the simulator", Replay::main));
+
+    /** An example's {@code main}. It throws {@link IllegalArgumentException} for arguments that it cannot use. */
+    private interface Program {
+        void main(String[] args) throws Exception;
+    }
+
+    private record Example(String name, String arguments, String summary, Program program) {
+        String usage() {
+            return (name + " " + arguments).strip();
+        }
+    }
+
+    private Main() {}
+
+    public static void main(String[] args) throws Exception {
+        int status = run(args);
+        if (status != 0) {
+            System.exit(status);
+        }
+    }
+
+    static int run(String... args) throws Exception {
+        if (args.length == 0 || isHelp(args[0])) {
+            list(System.out);
+            return 0;
+        }
+        for (Example example : EXAMPLES) {
+            if (example.name.equals(args[0])) {
+                return run(example, Arrays.copyOfRange(args, 1, args.length));
+            }
+        }
+        System.err.println("gyre example: there is no example named " + args[0]);
+        list(System.err);
+        return MISUSED;
+    }
+
+    private static int run(Example example, String[] args) throws Exception {
+        String usage = "Usage: gyre example " + example.usage();
+        if (args.length == 1 && isHelp(args[0])) {
+            System.out.println(usage + "\n  " + example.summary);
+            return 0;
+        }
+        try {
+            example.program.main(args);
+            return 0;
+        } catch (IllegalArgumentException e) {
+            System.err.println("gyre example " + example.name + ": " + e.getMessage() + "\n" + usage);
+            return MISUSED;
+        } catch (IOException e) {
+            System.err.println("gyre example " + example.name + ": " + e.getMessage());
+            return FAILED;
+        }
+    }
+
+    private static boolean isHelp(String argument) {
+        return argument.equals("--help") || argument.equals("-h");
+    }
+
+    private static void list(PrintStream out) {
+        int width = EXAMPLES.stream()
+                .mapToInt(example -> example.usage().length())
+                .max()
+                .orElseThrow();
+        out.println("Usage: gyre example NAME [ARGS]\n");
+        for (Example example : EXAMPLES) {
+            out.printf("  %-" + width + "s  %s%n", example.usage(), example.summary);
+        }
+    }
+}
