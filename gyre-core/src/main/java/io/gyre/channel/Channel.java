@@ -59,14 +59,14 @@ public final class Channel<O> {
         return connection.outbound.sendFile(this, new FileTransfer(file, offset, length, loop().newPromise()));
     }
 
-    /** {@return false while the write queue is over the high water mark, and for good once the output has ended} */
+    /** {@return false while the write queue is over the high water mark, and for good once writes are refused} */
     public boolean isWritable() {
-        return connection.flow.isWritable();
+        return connection.flow.isWritable(this);
     }
 
     /** {@return a future that completes when the channel is writable, and fails if it never will be} */
     public LoopFuture<@Nullable Void> whenWritable() {
-        return connection.flow.whenWritable();
+        return connection.flow.whenWritable(this);
     }
 
     /** {@return the bytes written and not yet sent} Messages on their way from another thread count by estimate. */

@@ -62,7 +62,7 @@ final class CodecNode extends Node {
             try {
                 message = decoder.decode(in, limits);
             } catch (Throwable error) {
-                failDecoding(error);
+                failInput(error);
                 return;
             }
             boolean consumed = chain.size < before;
@@ -74,7 +74,7 @@ final class CodecNode extends Node {
             }
             fromNothing = consumed ? 0 : fromNothing + 1;
             if (fromNothing > MOST_MESSAGES_FROM_NOTHING) {
-                failDecoding(endless(decoder));
+                failInput(endless(decoder));
                 return;
             }
         } while (connection.inbound.mayRun(this));
@@ -107,19 +107,21 @@ final class CodecNode extends Node {
 
     @Override
     void end() {
-        for (int count = 0; decoder != null; count++) {
+        for (int fromNothing = 0; decoder != null; ) {
+            long before = unreadBytes();
             Object message;
             try {
                 message = decoder.decodeLast(bytes(), connection.limits);
             } catch (Throwable error) {
-                failDecoding(error);
+                failInput(error);
                 return;
             }
             if (message == null) {
                 break;
             }
-            if (count > MOST_MESSAGES_FROM_NOTHING && unreadBytes() == 0) {
-                failDecoding(endless(decoder));
+            fromNothing = unreadBytes() < before ? 0 : fromNothing + 1;
+            if (fromNothing > MOST_MESSAGES_FROM_NOTHING) {
+                failInput(endless(decoder));
                 return;
             }
             pass(message, BUFFERS.chain(bytes()));
@@ -129,12 +131,6 @@ final class CodecNode extends Node {
             }
         }
         endInputAbove();
-    }
-
-    private void failDecoding(Throwable error) {
-        // Not marked as failed: the encoder must still carry the replies, and a last word about the error.
-        inputEnded = false;
-        failInput(error);
     }
 
     private static IllegalStateException endless(Decoder<?> decoder) {

@@ -13,8 +13,6 @@ import io.gyre.loop.internal.Resident;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.channels.ClosedChannelException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -46,11 +44,10 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
 
     private @Nullable Runnable whenClosed;
     private @Nullable HandlerNode top;
-    private @Nullable List<Node> retired;
     private @Nullable Timers timers;
     private @Nullable Closer closer;
     private volatile @Nullable Futures futures;
-    private volatile @Nullable Map<AttributeKey<?>, Object> attributes;
+    private @Nullable Map<AttributeKey<?>, Object> attributes;
     private volatile @Nullable Throwable cause;
     private volatile boolean closed;
     private final long opened;
@@ -84,7 +81,7 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         this.whenClosed = whenClosed;
         core.add(this);
         core.counters().channelOpened();
-        MemoryGuard.install(core);
+        MemoryGuard.install();
         core.working(this);
         try {
             Channel<W> channel = Assembly.build(wire, initializer);
@@ -101,15 +98,6 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     void install(HandlerNode handler) {
         top = handler;
         outbound.admit(handler.channel);
-    }
-
-    void retired(Node node) {
-        if (retired == null) {
-            retired = new ArrayList<>(2);
-        }
-        // Only a stage has buffers that outlast its removal.
-        retired.removeIf(old -> !(old instanceof StageNode) && old.unreadBytes() == 0);
-        retired.add(node);
     }
 
     HandlerNode top() {
@@ -241,7 +229,7 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         }
         if (!socketFailed) {
             closer.proceed();
-        } else if (inbound.isClosing() || (inputEnded && !inbound.isPaused() && !woken && !inbound.hasNotices())) {
+        } else if (inbound.isClosing() || (inputEnded && !inbound.hasNotices() && !wire.hasInputToDeliver())) {
             release();
         }
     }
@@ -286,12 +274,16 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     }
 
     void badInput(Throwable error) {
-        if (inbound.isClosing()) {
-            note(error);
-        } else {
-            top().error(error);
+        HandlerNode end = top();
+        if (!inbound.isClosing()) {
+            end.error(error);
         }
-        close(error);
+        if (!inbound.isClosing() && end.handler instanceof HandlerNode.ClosesItself later) {
+            note(error);
+            later.closeAfterCallbacks(end.channel, error);
+        } else {
+            close(error);
+        }
     }
 
     void badOutput(Throwable error) {
@@ -306,16 +298,6 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         outbound.refuseWrites();
         flow.outputEnded();
         wake();
-    }
-
-    void outputShut() {
-        Futures waiting;
-        synchronized (this) {
-            waiting = futures;
-        }
-        if (waiting != null) {
-            waiting.outputShut.finish(null);
-        }
     }
 
     /** Closes the socket in the ordinary way. */
@@ -350,48 +332,14 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         if (closer != null) {
             core.disarm(closer);
         }
-        outbound.discard();
-        queue.discard(closedError());
-        flow.closed();
-        closeNodes();
+        Teardown.release(this, cause);
         core.remove(this);
         core.counters().channelClosed(ChannelEvents.classify(cause, socketFailed, shutDown));
         ChannelEvents.closed(this, core.turnNanos() - opened, cause);
         if (whenClosed != null) {
             whenClosed.run();
         }
-        finishFutures();
-    }
-
-    private void closeNodes() {
-        List<Node> nodes = retired == null ? new ArrayList<>() : retired;
-        retired = null;
-        for (Node node = wire.above; node != null; node = node.above) {
-            nodes.add(node);
-        }
-        lease.enter();
-        core.working(this);
-        for (Node node : nodes) {
-            if (!node.removed || node instanceof StageNode) {
-                node.closed(cause);
-            }
-        }
-        core.working(null);
-        lease.exit();
-        for (Node node : nodes) {
-            node.discardInput();
-            if (node instanceof StageNode stage) {
-                stage.releaseBuffers();
-            }
-        }
-        Node.BUFFERS.chain(queue.sink).clear();
-    }
-
-    private void finishFutures() {
-        Futures waiting = futures();
-        waiting.writable.finish(closedError());
-        waiting.outputShut.finish(queue.isShut() || cause == null ? null : cause);
-        waiting.closed.finish(cause);
+        Teardown.finishFutures(this, cause);
     }
 
     // What a channel asks for.
@@ -403,16 +351,14 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     /** Why output is refused: the first cause if there is one. */
     Throwable closedError() {
         Throwable first = cause;
-        return first != null ? first : new Closed();
+        return first != null ? first : new ClosedException();
     }
 
     synchronized Futures futures() {
-        Futures made = futures;
-        if (made == null) {
-            made = new Futures();
-            futures = made;
+        if (futures == null) {
+            futures = new Futures();
         }
-        return made;
+        return futures;
     }
 
     @Nullable
@@ -420,18 +366,11 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         return futures;
     }
 
-    Map<AttributeKey<?>, Object> attributes() {
-        Map<AttributeKey<?>, Object> map = attributes;
-        return map != null ? map : newAttributes();
-    }
-
-    private synchronized Map<AttributeKey<?>, Object> newAttributes() {
-        Map<AttributeKey<?>, Object> map = attributes;
-        if (map == null) {
-            map = new ConcurrentHashMap<>(2);
-            attributes = map;
+    synchronized Map<AttributeKey<?>, Object> attributes() {
+        if (attributes == null) {
+            attributes = new ConcurrentHashMap<>(2);
         }
-        return map;
+        return attributes;
     }
 
     Timers timers() {
@@ -443,14 +382,6 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
 
     Buffer newBuffer() {
         return Node.BUFFERS.wrap(new Chain(core.pool()), lease);
-    }
-
-    long unreadBytes() {
-        long bytes = 0;
-        for (Node node = wire.above; node != null; node = node.above) {
-            bytes += node.unreadBytes();
-        }
-        return bytes;
     }
 
     long lastTraffic() {
@@ -468,7 +399,7 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     StreamSocket openSocket() throws ClosedChannelException {
         requireLoop("a socket option");
         if (released) {
-            throw new Closed();
+            throw new ClosedException();
         }
         return socket;
     }
@@ -491,20 +422,5 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     @Override
     public String toString() {
         return "Channel[" + local + " <-> " + remote + "]";
-    }
-
-    /** The JDK's type, with a message. Every close makes one, so it does without a stack trace. */
-    private static final class Closed extends ClosedChannelException {
-        private static final long serialVersionUID = 1;
-
-        @Override
-        public String getMessage() {
-            return "the channel is closed, or its output has ended";
-        }
-
-        @Override
-        public synchronized Throwable fillInStackTrace() {
-            return this;
-        }
     }
 }

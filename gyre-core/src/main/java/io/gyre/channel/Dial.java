@@ -127,7 +127,7 @@ final class Dial<O> extends Resident {
 
     private void open(SocketAddress remote) throws IOException {
         ProtocolFamily family = SocketSettings.familyOf(remote);
-        Attempt attempt = new Attempt(core.network().openStream(family), remote);
+        Attempt attempt = new Attempt(this, core.network().openStream(family), remote);
         try {
             settings.options.applyToStream(attempt.socket, family);
             if (settings.local != null) {
@@ -150,10 +150,32 @@ final class Dial<O> extends Resident {
         }
     }
 
+    private void connected(Attempt attempt) {
+        if (connected.isDone()) {
+            finish();
+            return;
+        }
+        SocketAddress local;
+        try {
+            local = attempt.socket.localAddress();
+        } catch (IOException e) {
+            failed(attempt, e);
+            return;
+        }
+        won(attempt, local != null ? local : attempt.remote);
+    }
+
+    private void failed(Attempt attempt, IOException cause) {
+        remember(cause);
+        attempt.lose();
+        tryNext();
+    }
+
     private void won(Attempt attempt, SocketAddress local) {
         Connection connection = new Connection(
                 core, attempt.socket, new Connection.Ends(local, attempt.remote), settings.limits, false);
         attempt.winner = connection;
+        attempt.dial = null;
         attempts.remove(attempt);
         finish();
         try {
@@ -213,13 +235,18 @@ final class Dial<O> extends Resident {
     }
 
     /** One socket in the race. If it wins, it passes its events to the connection from then on. */
-    private final class Attempt implements StreamSocket.Listener {
+    private static final class Attempt implements StreamSocket.Listener {
         private final StreamSocket socket;
         private final SocketAddress remote;
         private @Nullable Connection winner;
+
+        /** Dropped by the winner, which lasts as long as its connection. */
+        private @Nullable Dial<?> dial;
+
         private boolean lost;
 
-        Attempt(StreamSocket socket, SocketAddress remote) {
+        Attempt(Dial<?> dial, StreamSocket socket, SocketAddress remote) {
+            this.dial = dial;
             this.socket = socket;
             this.remote = remote;
         }
@@ -231,34 +258,21 @@ final class Dial<O> extends Resident {
 
         @Override
         public void connected() {
-            if (connected.isDone()) {
-                finish();
-                return;
-            }
-            SocketAddress local;
-            try {
-                local = socket.localAddress();
-            } catch (IOException e) {
-                connectFailed(e);
-                return;
-            }
-            won(this, local != null ? local : remote);
+            requireNonNull(dial).connected(this);
         }
 
         @Override
         public void connectFailed(IOException cause) {
-            remember(cause);
-            lose();
-            tryNext();
+            requireNonNull(dial).failed(this, cause);
         }
 
         @Override
         public void closed() {
-            if (winner != null) {
-                winner.closed();
+            if (dial == null) {
+                requireNonNull(winner).closed();
             } else {
-                attempts.remove(this);
-                leaveIfDone();
+                dial.attempts.remove(this);
+                dial.leaveIfDone();
             }
         }
 

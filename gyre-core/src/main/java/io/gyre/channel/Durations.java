@@ -1,17 +1,14 @@
 package io.gyre.channel;
 
+import io.gyre.loop.internal.LoopCore;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 
 /** Checks and converts the durations that users give. */
 final class Durations {
-    // About 73 years, which can be added to a clock reading and compared by subtraction.
-    private static final long LONGEST_NANOS = Long.MAX_VALUE / 4;
-
     private Durations() {}
 
     static long nanos(Duration duration) {
-        return Math.clamp(TimeUnit.NANOSECONDS.convert(duration), 0, LONGEST_NANOS);
+        return LoopCore.delayNanos(duration);
     }
 
     static Duration requirePositive(String name, Duration duration) {

@@ -3,6 +3,7 @@ package io.gyre.channel;
 import io.gyre.buffer.Buffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Changes to a live pipeline. Links change at once; waiting input moves as soon as no callback is reading it. */
 final class Edits {
@@ -45,7 +46,8 @@ final class Edits {
                 stage.below().above = above;
                 above.below = stage.below;
                 connection.inbound.rearrange(List.of(stage), () -> handOver(stage, above, false));
-                retire(stage);
+                connection.wire.retire(stage);
+                connection.outbound.afterStages(stage::retire);
                 return;
             }
         }
@@ -64,12 +66,16 @@ final class Edits {
             }
             old.add(node);
         }
+        if (hasStage(base.above) || hasStage(first)) {
+            connection.outbound.requireNothingBehindFile();
+        }
         base.above = first;
         connection.install(end);
         if (!old.isEmpty()) {
             // From the socket outwards, each in front of the last: what got furthest arrived first.
             connection.inbound.rearrange(old, () -> old.forEach(node -> handOver(node, first, true)));
-            old.reversed().forEach(Edits::retire);
+            old.forEach(connection.wire::retire);
+            connection.outbound.afterWrites(() -> old.reversed().forEach(Edits::seeOff));
         }
         for (Node node = first; node != null; node = node.above) {
             if (node instanceof StageNode stage) {
@@ -92,11 +98,13 @@ final class Edits {
         connection.outbound.drain();
     }
 
-    private static void retire(Node node) {
-        node.removed = true;
-        node.connection.retired(node);
+    private static boolean hasStage(@Nullable Node from) {
+        return from != null && (from instanceof StageNode || hasStage(from.above));
+    }
+
+    private static void seeOff(Node node) {
         if (node instanceof StageNode stage) {
-            node.connection.outbound.afterStages(stage::retire);
+            stage.retire();
         }
     }
 

@@ -44,8 +44,8 @@ final class Flow {
         this.backPressure = backPressure;
     }
 
-    boolean isWritable() {
-        return !unwritable && !connection.outbound.hasEnded();
+    boolean isWritable(Channel<?> channel) {
+        return !unwritable && connection.outbound.admits(channel);
     }
 
     long queuedBytes() {
@@ -63,7 +63,10 @@ final class Flow {
         return connection.queue.fileBytes() + (fed == null ? 0 : fed.remaining());
     }
 
-    LoopFuture<@Nullable Void> whenWritable() {
+    LoopFuture<@Nullable Void> whenWritable(Channel<?> channel) {
+        if (!connection.outbound.admits(channel)) {
+            return connection.outbound.refused();
+        }
         Waiters waiters = connection.futures().writable;
         LoopFuture<@Nullable Void> future = waiters.add(connection.core.loop());
         // Looked at after joining, so that a change in between is seen by one side or the other.
@@ -178,7 +181,11 @@ final class Flow {
                 becomeWritable();
             }
         }
-        connection.inbound.setPausedByFlow((congested && backPressure) || isShortOfMemory(inMemory));
+        boolean shortOfMemory = isShortOfMemory(inMemory);
+        if (shortOfMemory) {
+            MemoryGuard.reviewLater();
+        }
+        connection.inbound.setPausedByFlow((congested && backPressure) || shortOfMemory);
         FileTransfer fed = connection.outbound.currentFile();
         if (fed != null && inMemory <= limits.lowWaterMark() && held == 0) {
             connection.wake();
@@ -208,9 +215,18 @@ final class Flow {
         if (!budget.isTight()) {
             return false;
         }
-        return queued > 0 || (budget.isExceeded() && !exempt && connection.unreadBytes() > 0);
+        return queued > 0 || (budget.isExceeded() && !exempt && connection.wire.unreadAbove() > 0);
     }
 
+    /** The socket's output has ended, after everything that was written. */
+    void outputShut() {
+        Futures futures = connection.futuresIfAny();
+        if (futures != null) {
+            futures.outputShut.finish(null);
+        }
+    }
+
+    /** No more writes are taken. */
     void outputEnded() {
         Futures futures = connection.futuresIfAny();
         if (futures != null) {

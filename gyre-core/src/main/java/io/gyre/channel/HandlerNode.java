@@ -4,8 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the handler, at the far end of a pipeline. */
 final class HandlerNode extends Node {
-    /** A handler with work still to finish at a shutdown, which closes the channel itself after that. */
-    interface ClosesItself {}
+    /** A handler with work still to finish at a shutdown or bad input, which closes the channel itself after that. */
+    interface ClosesItself {
+        void closeAfterCallbacks(Channel<?> channel, Throwable cause);
+    }
 
     final Channel<Object> channel;
     final Handler<Object, Object> handler;
@@ -79,6 +81,9 @@ final class HandlerNode extends Node {
 
     @Override
     void closed(@Nullable Throwable cause) {
+        if (removed) {
+            return;
+        }
         open();
         try {
             handler.onClose(channel, cause);

@@ -165,7 +165,9 @@ final class Inbound {
     /** Moves waiting input after an edit: at once, unless a callback may be reading it. */
     void rearrange(List<Node> sources, Runnable move) {
         Runnable earlier = moves;
-        boolean inUse = pumping && sources.stream().anyMatch(node -> node.fresh);
+        boolean inUse = pumping
+                && sources.stream()
+                        .anyMatch(node -> node.fresh || (node instanceof StageNode stage && stage.isReceiving()));
         moves = earlier == null
                 ? move
                 : () -> {

@@ -55,6 +55,10 @@ final class Mailbox {
         return !(state instanceof Letter);
     }
 
+    boolean admits(Object writer) {
+        return gateOf(state) == writer;
+    }
+
     boolean hasEnded() {
         return gateOf(state) == ENDED;
     }

@@ -32,14 +32,23 @@ final class MemoryGuard extends Timer {
         core.onMemoryPressure(this::underPressure);
     }
 
-    static void install(LoopCore core) {
+    static void install() {
         var _ = GUARDS.get();
     }
 
-    private void underPressure() {
+    /** A connection of this loop has paused for memory. The shortage may be over before the turn is. */
+    static void reviewLater() {
+        GUARDS.get().armReview();
+    }
+
+    private void armReview() {
         if (!isArmed()) {
             core.arm(this, core.turnNanos() + REVIEW_NANOS);
         }
+    }
+
+    private void underPressure() {
+        armReview();
         if (budget.isExceeded() && !searching && !foundNothing) {
             searching = true;
             visit(core.loop().parent().iterator(), null, 0);
@@ -76,7 +85,7 @@ final class MemoryGuard extends Timer {
         for (Resident resident : here.residents()) {
             // One that is already aborted still counts, so that no second is closed before its memory is back.
             if (resident instanceof Connection connection && !connection.flow.exempt) {
-                long bytes = connection.flow.memoryBytes() + connection.unreadBytes();
+                long bytes = connection.flow.memoryBytes() + connection.wire.unreadAbove();
                 if (bytes > weight) {
                     heaviest = connection;
                     weight = bytes;

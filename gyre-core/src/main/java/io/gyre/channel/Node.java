@@ -37,6 +37,9 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
     /** Set once the node has thrown. It is passed nothing more, lest the stream have a gap. */
     boolean failed;
 
+    /** Set once its input was found bad. What follows cannot be trusted to start at a message, so it is dropped. */
+    boolean inputFailed;
+
     @Nullable
     Buffer bytes;
 
@@ -83,6 +86,16 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
     /** The connection has closed. */
     void closed(@Nullable Throwable cause) {}
 
+    /** Returns all its pooled memory, after the last callback. */
+    void releaseBuffers() {
+        discardInput();
+    }
+
+    /** Whether a removed node has nothing left to do when the connection closes. */
+    boolean isSpent() {
+        return unreadBytes() == 0;
+    }
+
     final Node below() {
         return requireNonNull(below);
     }
@@ -100,6 +113,19 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
 
     final long unreadBytes() {
         return bytes == null ? 0 : BUFFERS.chain(bytes).size;
+    }
+
+    /** The undecoded bytes in all the nodes above this one. */
+    final long unreadAbove() {
+        long total = 0;
+        for (Node node = above; node != null; node = node.above) {
+            total += node.unreadBytes();
+        }
+        return total;
+    }
+
+    final boolean takesNoInput() {
+        return failed || inputFailed;
     }
 
     final boolean hasMessages() {
@@ -128,7 +154,7 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         Inbound inbound = connection.inbound;
         while (inbound.mayRun(this)) {
             Object message = waiting == null ? null : waiting.poll();
-            if (failed) {
+            if (takesNoInput()) {
                 discardInput();
                 return;
             } else if (message != null) {
@@ -168,11 +194,17 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
 
     /** The input cannot go on: what was decoded before is delivered, the handler is told, and the channel closes. */
     final void failInput(Throwable error) {
+        inputFailed = true;
         discardInput();
         if (above != null) {
             above.drain();
         }
         connection.badInput(error);
+        for (Node node = this; node != null; node = node.above) {
+            if (node instanceof StageNode stage) {
+                stage.giveUpIfStarved();
+            }
+        }
     }
 
     final void discardInput() {

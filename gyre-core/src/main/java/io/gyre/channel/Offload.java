@@ -105,6 +105,12 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // It is this handler's own channel.
+    public void closeAfterCallbacks(Channel<?> channel, Throwable cause) {
+        lane((Channel<O>) channel).add(() -> channel.close(cause));
+    }
+
+    @Override
     public void onClose(Channel<O> channel, @Nullable Throwable cause) {
         lane(channel).addLast(() -> {
             try {

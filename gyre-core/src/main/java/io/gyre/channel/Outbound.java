@@ -15,6 +15,8 @@ final class Outbound {
     private static final int LETTER_BYTES = 32;
     private static final int FIRST_GUESS_BYTES = 256;
 
+    private record Errand(Runnable callbacks) {}
+
     private final Connection connection;
     private final Mailbox mailbox = new Mailbox();
 
@@ -48,23 +50,25 @@ final class Outbound {
             var _ = bytes.isEmpty();
         }
         enter();
-        channel.end.below().write(message);
-        leave();
+        try {
+            channel.end.below().write(message);
+        } finally {
+            leave();
+        }
         return !broken;
     }
 
     private boolean writeInTurn(Channel<?> channel, Object message) {
-        if (mailbox.hasEnded()) {
+        if (!mailbox.admits(channel)) {
             return false;
         }
         Object kept = message instanceof Buffer bytes ? new Buffer().write(bytes) : message;
         long estimate = LETTER_BYTES + estimate(kept);
-        if (connection.flow.expect(estimate) && post(new Letter(kept, channel, estimate), false)) {
-            return true;
+        if (!connection.flow.expect(estimate)) {
+            connection.flow.arrived(estimate);
+            return false;
         }
-        connection.flow.arrived(estimate);
-        connection.wake();
-        return false;
+        return post(new Letter(kept, channel, estimate), false);
     }
 
     private long estimate(Object message) {
@@ -109,6 +113,8 @@ final class Outbound {
     private boolean post(Letter letter, boolean last) {
         Mailbox.Posted posted = mailbox.post(letter, last);
         if (posted == Mailbox.Posted.REFUSED) {
+            connection.flow.arrived(letter.estimate);
+            connection.wake();
             return false;
         }
         if (connection.core.inLoop()) {
@@ -137,10 +143,6 @@ final class Outbound {
         }
     }
 
-    boolean isBusy() {
-        return busy != 0;
-    }
-
     /** Runs a stage's callback now, or as soon as no stage is running. */
     void afterStages(Runnable callback) {
         if (afterStages == null) {
@@ -148,6 +150,11 @@ final class Outbound {
         }
         afterStages.add(callback);
         drain();
+    }
+
+    /** Runs stages' callbacks behind the writes taken so far, unless the connection is aborted first. */
+    void afterWrites(Runnable callbacks) {
+        post(new Letter(new Errand(callbacks), null, 0), false);
     }
 
     /** Carries out the letters that are there now. Later ones wait for a task, so that no producer holds the loop. */
@@ -198,6 +205,8 @@ final class Outbound {
             fail(content);
         } else if (content instanceof Signal signal) {
             signal(signal);
+        } else if (content instanceof Errand errand) {
+            errand.callbacks.run();
         } else if (broken) {
             fail(content);
         } else if (content instanceof FileTransfer file) {
@@ -236,13 +245,16 @@ final class Outbound {
 
     void requireNothingBehindFile() {
         if (currentFile() != null) {
-            throw new IllegalStateException(
-                    "cannot insert or remove a filter while a file passes through the pipeline");
+            throw new IllegalStateException("cannot add or remove a stage while a file passes through the pipeline");
         }
     }
 
     void admit(Channel<?> channel) {
         mailbox.admit(channel);
+    }
+
+    boolean admits(Channel<?> channel) {
+        return mailbox.admits(channel);
     }
 
     boolean hasEnded() {

@@ -26,7 +26,8 @@ public final class Position<I, O> {
      * Replaces everything from here on, the handler too, and returns the newly typed channel. The old reference takes
      * no more writes. The old handler gets no more calls, and the new one starts with {@link Handler#onOpen}.
      *
-     * @throws IllegalStateException if decoded messages still wait for the old layers, or the initializer threw
+     * @throws IllegalStateException if decoded messages still wait for the old layers, a stage would come or go while
+     *     a file passes through the pipeline, or the initializer threw
      */
     public <W> Channel<W> upgrade(Initializer<I, O, W> initializer) {
         below.connection.requireLoop("an upgrade");
@@ -42,10 +43,6 @@ public final class Position<I, O> {
     /** {@return how many bytes have passed this place and wait, undecoded, in the layers after it} */
     public long unreadBytes() {
         below.connection.requireLoop("a position");
-        long bytes = 0;
-        for (Node node = below.above; node != null; node = node.above) {
-            bytes += node.unreadBytes();
-        }
-        return bytes;
+        return below.unreadAbove();
     }
 }

@@ -49,17 +49,7 @@ public final class Server {
         Server server = new Server(settings, loops);
         EventLoop first = loops.getFirst();
         Promise<Server> bound = first.newPromise();
-        if (address instanceof InetSocketAddress inet && inet.isUnresolved()) {
-            first.resolve(inet.getHostString()).addListener(resolved -> {
-                if (resolved.isSuccess()) {
-                    server.listen(0, new InetSocketAddress(resolved.resultNow().getFirst(), inet.getPort()), bound);
-                } else {
-                    bound.fail(requireNonNull(resolved.cause()));
-                }
-            });
-        } else {
-            server.listen(0, address, bound);
-        }
+        Addresses.resolve(first, address, bound, resolved -> server.listen(0, resolved, bound));
         return bound.future();
     }
 

@@ -21,6 +21,8 @@ final class StageNode extends Node {
     private long everHeld;
     private long everReleased;
     private boolean running;
+    private boolean receiving;
+    private boolean leftPipeline;
     private boolean unflushed;
     private boolean closeOwed;
 
@@ -42,11 +44,13 @@ final class StageNode extends Node {
     void receive(Object message) {
         Throwable error = null;
         enter();
+        receiving = true;
         try {
             stage.onMessage(context, message);
         } catch (Throwable thrown) {
             error = thrown;
         }
+        receiving = false;
         leave();
         finishInput(error);
     }
@@ -55,11 +59,13 @@ final class StageNode extends Node {
     void end() {
         Throwable error = null;
         enter();
+        receiving = true;
         try {
             stage.onEndOfInput(context);
         } catch (Throwable thrown) {
             error = thrown;
         }
+        receiving = false;
         leave();
         finishInput(error);
     }
@@ -69,8 +75,8 @@ final class StageNode extends Node {
             above().drain();
             return;
         }
-        demand(false);
         failInput(error);
+        demand(false);
         if (isHolding()) {
             // What it holds was probably waiting for input that will not come now.
             giveUp(error);
@@ -85,7 +91,7 @@ final class StageNode extends Node {
     @Override
     Buffer sink() {
         if (sink == null) {
-            sink = newBuffer();
+            sink = connection.newBuffer();
         }
         return sink;
     }
@@ -148,6 +154,7 @@ final class StageNode extends Node {
         } else {
             closeOwed = true;
             call(() -> stage.onCloseRequest(context));
+            giveUpIfStarved();
         }
     }
 
@@ -182,6 +189,15 @@ final class StageNode extends Node {
         giveUp(error);
     }
 
+    /** Stops a stage from putting off a close for input that can no longer reach it. */
+    void giveUpIfStarved() {
+        for (Node node = this; node != null && demanding && (closeOwed || isHolding()); node = node.below) {
+            if (node.takesNoInput()) {
+                giveUp(connection.closedError());
+            }
+        }
+    }
+
     void giveUp(Throwable cause) {
         failed = true;
         demand(false);
@@ -203,10 +219,14 @@ final class StageNode extends Node {
         connection.lease.enter();
         try {
             above().enqueue(message);
+            if (closeOwed && connection.inbound.isHalted(above())) {
+                // Nobody will take it, and a peer must not be able to pile it up while the stage puts off the close.
+                above().discardInput();
+            }
         } finally {
             connection.lease.exit();
         }
-        if (!running) {
+        if (!receiving) {
             connection.inbound.poke();
         }
     }
@@ -246,6 +266,11 @@ final class StageNode extends Node {
             closeOwed = false;
             signalBelow(Signal.Kind.CLOSE);
         }
+    }
+
+    /** Whether it is in a callback for input, after which it passes on what it has delivered. */
+    boolean isReceiving() {
+        return receiving;
     }
 
     boolean isHolding() {
@@ -302,6 +327,7 @@ final class StageNode extends Node {
     void retire() {
         demand(false);
         flush();
+        leftPipeline = !failed;
         call(() -> stage.onRemove(context));
         if (isHolding()) {
             failOutput(new IllegalStateException(name() + " was removed while it held writes"));
@@ -312,11 +338,12 @@ final class StageNode extends Node {
     @Override
     void closed(@Nullable Throwable cause) {
         failed = true;
+        everReleased = everHeld;
         for (; barriers != null && !barriers.isEmpty(); barriers.remove()) {
             barriers.element().signal.fail(connection.closedError());
         }
         try {
-            if (!removed) {
+            if (!leftPipeline) {
                 stage.onClose(context, cause);
             }
         } catch (Throwable error) {
@@ -324,8 +351,18 @@ final class StageNode extends Node {
         }
     }
 
-    /** Frees the buffers that the stage asked for. */
+    @Override
+    boolean isSpent() {
+        boolean holdsMemory = ownBuffers != null || !super.isSpent() || (sink != null && BUFFERS.chain(sink).size > 0);
+        return leftPipeline && !holdsMemory && (barriers == null || barriers.isEmpty());
+    }
+
+    @Override
     void releaseBuffers() {
+        discardInput();
+        if (sink != null) {
+            BUFFERS.chain(sink).clear();
+        }
         if (ownBuffers != null) {
             ownBuffers.forEach(buffer -> BUFFERS.chain(buffer).clear());
         }

@@ -1,12 +1,52 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The socket's end of a pipeline. Input starts at the node above it, so it only ever takes output. */
 final class Wire extends Node {
+    /** Nodes that an edit has unlinked, and that may yet hold memory or be owed a callback. */
+    private @Nullable List<Node> retired;
+
     Wire(Connection connection) {
         super(connection);
         streamed = true;
+    }
+
+    void retire(Node node) {
+        if (retired == null) {
+            retired = new ArrayList<>(2);
+        }
+        retired.removeIf(Node::isSpent);
+        node.removed = true;
+        retired.add(node);
+    }
+
+    /** The retired nodes, which it forgets, and then the live ones. */
+    List<Node> takeAllNodes() {
+        List<Node> nodes = retired == null ? new ArrayList<>() : retired;
+        retired = null;
+        for (Node node = above; node != null; node = node.above) {
+            nodes.add(node);
+        }
+        return nodes;
+    }
+
+    /** Whether any node has input that it will be offered once nothing halts it. */
+    boolean hasInputToDeliver() {
+        for (Node node = above; node != null; node = node.above) {
+            if (!node.takesNoInput() && (node.fresh || node.hasMessages() || (node.inputEnded && !node.endHandled))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    void releaseBuffers() {
+        BUFFERS.chain(sink()).clear();
     }
 
     @Override

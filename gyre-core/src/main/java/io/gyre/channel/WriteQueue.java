@@ -63,7 +63,12 @@ final class WriteQueue {
     void signal(Signal signal) {
         switch (signal.kind()) {
             case FLUSH -> mark(requireNonNull(signal.promise()));
-            case SHUTDOWN_OUTPUT -> shutdownWanted = true;
+            case SHUTDOWN_OUTPUT -> {
+                shutdownWanted = true;
+                // A stage may have begun this by itself, and the channel must not take writes that will never leave.
+                connection.outbound.end();
+                connection.flow.outputEnded();
+            }
             case CLOSE -> closeWanted = true;
         }
         send();
@@ -188,7 +193,7 @@ final class WriteQueue {
         if (!finished && !connection.inbound.isDead()) {
             connection.socket.shutdownOutput();
             finished = true;
-            connection.outputShut();
+            connection.flow.outputShut();
         }
     }
 
