@@ -1,5 +1,6 @@
 /**
  * Ready-made layers for a pipeline. {@link io.gyre.codec.Codecs} cuts a stream into lines, frames or large bodies and
- * puts them together again. Everything here uses only the public API, as a codec of your own would.
+ * puts them together again, {@link io.gyre.codec.Logging} shows what passes, and {@link io.gyre.codec.ProxyProtocol}
+ * learns the client's address from a load balancer. They use only the public API, as a layer of your own would.
  */
 package io.gyre.codec;
