@@ -28,7 +28,7 @@ final class Echo implements Command {
 
     @Override
     public List<Option> options() {
-        return List.of(HOST, PORT, FORMAT, Service.TRANSPORT, Service.THREADS);
+        return List.of(HOST, PORT, FORMAT, Service.TRANSPORT, Service.THREADS, Service.STATS);
     }
 
     @Override

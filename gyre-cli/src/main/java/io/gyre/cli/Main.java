@@ -7,7 +7,7 @@ import java.util.Objects;
 
 /** Runs a command. It exits with 2 if the command line is wrong, and with 1 if the command fails. */
 public final class Main {
-    private static final List<Command> COMMANDS = List.of(new Echo(), new Info());
+    private static final List<Command> COMMANDS = List.of(new Echo(), new Proxy(), new Info());
 
     private Main() {}
 
@@ -66,7 +66,12 @@ public final class Main {
     }
 
     private static void exit(int status, String message) {
-        System.err.println("gyre: " + message.replaceAll("\\p{Cntrl}+", " "));
+        complain(message);
         System.exit(status);
+    }
+
+    /** Prints one line to standard error, whatever the message quotes. */
+    static void complain(String message) {
+        System.err.println("gyre: " + message.replaceAll("\\p{Cntrl}+", " "));
     }
 }

@@ -15,17 +15,24 @@ final class Service {
             new Option("--transport", "auto|nio|epoll|io_uring|kqueue", "auto", "the system calls to use");
     static final Option THREADS = new Option(
             "--threads", "N", null, "loops that serve connections; with 1, it also accepts (default: two a processor)");
+    static final Option STATS = new Option("--stats", null, null, "show what each loop is doing, every second");
 
     private static final int MOST_THREADS = 1024;
 
     private final EventLoopGroup.Builder workerSettings = EventLoopGroup.builder();
     private final Transport transport;
+    private final boolean stats;
 
     Service(Arguments arguments) throws UsageException {
         if (arguments.has(THREADS)) {
             workerSettings.threads(arguments.number(THREADS, 1, MOST_THREADS));
         }
-        transport = Transport.named(arguments.choice(TRANSPORT));
+        stats = arguments.has(STATS);
+        try {
+            transport = Transport.named(arguments.text(TRANSPORT));
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
     }
 
     /** Serves until the JVM is told to end. The description goes into the line that says it is ready. */
@@ -41,6 +48,9 @@ final class Service {
                     .sync();
             System.out.println(description + " listening on " + show((InetSocketAddress) server.localAddress()) + " ("
                     + transport + ", " + workers.size() + (workers.size() == 1 ? " loop)" : " loops)"));
+            if (stats) {
+                new Stats(workers).showUntil(server.closeFuture());
+            }
             server.closeFuture().sync();
         }
     }
