@@ -13,6 +13,7 @@ module io.gyre {
     exports io.gyre.channel;
     exports io.gyre.codec;
     exports io.gyre.loop;
+    exports io.gyre.tls;
     exports io.gyre.transport;
     exports io.gyre.buffer.internal to
             io.gyre.netty,

@@ -1,0 +1,182 @@
+package io.gyre.tls;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.channel.ByteFilter;
+import io.gyre.channel.Channel;
+import io.gyre.loop.LoopFuture;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The server's side of TLS, for any number of connections. Any thread may use it, unless a method says otherwise. A
+ * rotation applies to new connections, which cannot resume earlier sessions, and leaves open ones alone.
+ */
+public final class TlsServer {
+    private enum ClientAuth {
+        NONE,
+        REQUESTED,
+        REQUIRED
+    }
+
+    private final Credentials credentials;
+    private final Settings settings;
+    private final ClientAuth clientAuth;
+
+    private TlsServer(Credentials credentials, Settings settings, ClientAuth clientAuth) {
+        this.credentials = credentials;
+        this.settings = settings;
+        this.clientAuth = clientAuth;
+    }
+
+    /** {@return a server with one identity and the default settings} */
+    public static TlsServer of(Identity identity) {
+        return builder(identity).build();
+    }
+
+    /** {@return a builder for a server with one identity} */
+    public static Builder builder(Identity identity) {
+        return builder(List.of(identity));
+    }
+
+    /**
+     * {@return a builder for a server with several identities} A client gets one whose certificate has the DNS name it
+     * asked for, or else a wildcard for it, or else the first. Among those for one name, its type of key decides.
+     */
+    public static Builder builder(List<Identity> identities) {
+        return new Builder(null, atLeastOne(identities));
+    }
+
+    /** {@return a builder for a server whose keys and trust are those of a context} */
+    public static Builder builder(SSLContext context) {
+        return new Builder(requireNonNull(context, "context"), List.of());
+    }
+
+    /** {@return a stage for one connection} */
+    public ByteFilter newStage() {
+        return stage();
+    }
+
+    /**
+     * Starts TLS on a live channel. Earlier writes, such as the go-ahead, leave as plaintext. If the peer has sent bytes
+     * that are still unread, the channel closes instead. On the loop only, while handling the request to start.
+     *
+     * @return the handshake
+     */
+    public LoopFuture<TlsSession> startTls(Channel<?> channel) {
+        return stage().start(channel);
+    }
+
+    /** Replaces all the identities with one. */
+    public void rotate(Identity identity) {
+        rotate(List.of(identity));
+    }
+
+    /** Replaces all the identities. */
+    public void rotate(List<Identity> identities) {
+        credentials.replace(atLeastOne(identities));
+    }
+
+    /** Replaces the authorities for client certificates, which the server must have been built to ask for. */
+    public void rotate(Trust clients) {
+        if (clientAuth == ClientAuth.NONE) {
+            throw new IllegalStateException("this server does not ask for client certificates");
+        }
+        credentials.replace(clients);
+    }
+
+    /** Replaces the keys and the trust with a context's. From then on only a whole context can be rotated in. */
+    public void rotate(SSLContext context) {
+        credentials.replace(context);
+    }
+
+    private TlsStage stage() {
+        SSLEngine engine = credentials.context().createSSLEngine();
+        engine.setUseClientMode(false);
+        return settings.newStage(engine, parameters -> {
+            if (clientAuth == ClientAuth.REQUIRED) {
+                parameters.setNeedClientAuth(true);
+            } else if (clientAuth == ClientAuth.REQUESTED) {
+                parameters.setWantClientAuth(true);
+            }
+        });
+    }
+
+    private static List<Identity> atLeastOne(List<Identity> identities) {
+        if (identities.isEmpty()) {
+            throw new IllegalArgumentException("a TLS server needs at least one identity");
+        }
+        return List.copyOf(identities);
+    }
+
+    /** Sets up a server. It is for one thread at a time. */
+    public static final class Builder {
+        private final @Nullable SSLContext context;
+        private final List<Identity> identities;
+        private @Nullable Trust trust;
+        private ClientAuth clientAuth = ClientAuth.NONE;
+        private Settings settings = Settings.DEFAULT;
+
+        private Builder(@Nullable SSLContext context, List<Identity> identities) {
+            this.context = context;
+            this.identities = identities;
+        }
+
+        /** Admits only clients that show a certificate from these authorities. */
+        public Builder requireClientCertificate(Trust clients) {
+            return ask(ClientAuth.REQUIRED, clients);
+        }
+
+        /** Admits clients that show a certificate from these authorities, and those that show none. */
+        public Builder requestClientCertificate(Trust clients) {
+            return ask(ClientAuth.REQUESTED, clients);
+        }
+
+        private Builder ask(ClientAuth how, Trust clients) {
+            if (context != null) {
+                throw new IllegalStateException("an SSLContext has its own trust; to ask for client certificates, use"
+                        + " parameters(p -> p.setNeedClientAuth(true))");
+            }
+            trust = requireNonNull(clients, "clients");
+            clientAuth = how;
+            return this;
+        }
+
+        /** Allows only these of "TLSv1.3" and "TLSv1.2". By default both are allowed. */
+        public Builder versions(String... versions) {
+            settings = settings.withVersions(versions);
+            return this;
+        }
+
+        /** Sets the application protocols, the most preferred first. A client that offers only others is refused. */
+        public Builder alpn(List<String> protocols) {
+            settings = settings.withAlpn(protocols);
+            return this;
+        }
+
+        /** Sets how long a handshake may take, from when the stage joins its channel. It is 10 s by default. */
+        public Builder handshakeTimeout(Duration timeout) {
+            settings = settings.withHandshakeTimeout(timeout);
+            return this;
+        }
+
+        /** Changes each connection's parameters, such as its cipher suites, after every other setting is applied. */
+        public Builder parameters(Consumer<SSLParameters> change) {
+            settings = settings.withCustom(change);
+            return this;
+        }
+
+        /** {@return the server} A setting that the engine refuses throws here, not at the first connection. */
+        public TlsServer build() {
+            var credentials = context != null ? new Credentials(context) : new Credentials(identities, trust);
+            var server = new TlsServer(credentials, settings, clientAuth);
+            var _ = server.stage();
+            return server;
+        }
+    }
+}

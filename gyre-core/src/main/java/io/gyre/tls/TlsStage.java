@@ -1,0 +1,143 @@
+package io.gyre.tls;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.channel.AttributeKey;
+import io.gyre.channel.ByteFilter;
+import io.gyre.channel.Channel;
+import io.gyre.channel.StageContext;
+import io.gyre.loop.LoopFuture;
+import java.time.Duration;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** The stage that users add. It exists before its connection does, and leaves the work to a {@link Link}. */
+final class TlsStage implements ByteFilter {
+    /** The stage that joined a channel last, which is the innermost. */
+    static final AttributeKey<TlsStage> KEY = new AttributeKey<>("tls");
+
+    private final SSLEngine engine;
+    private final Duration handshakeTimeout;
+    private @Nullable Link link;
+    private @Nullable TlsStage outer;
+    private boolean mayLeave;
+
+    TlsStage(SSLEngine engine, Duration handshakeTimeout) {
+        this.engine = engine;
+        this.handshakeTimeout = handshakeTimeout;
+    }
+
+    LoopFuture<TlsSession> handshake() {
+        return link().handshake();
+    }
+
+    /** Joins a live channel, unless input from before TLS could then pass for input that came through it. */
+    LoopFuture<TlsSession> start(Channel<?> channel) {
+        var position = channel.bytes();
+        long early = position.unreadBytes();
+        if (early > 0 || !channel.isOpen()) {
+            var refusal = new SSLException(
+                    early > 0
+                            ? "refusing to start TLS: the peer sent " + early + " bytes ahead of the handshake"
+                            : "cannot start TLS on a channel that is closing");
+            var _ = channel.close(refusal);
+            var refused = channel.loop().<TlsSession>newPromise();
+            refused.fail(refusal);
+            return refused.future();
+        }
+        // The go-ahead must leave as plaintext, even if a stage has gathered it for later.
+        var _ = channel.flush();
+        position.insert(this);
+        return handshake();
+    }
+
+    void stop(Channel<?> channel) {
+        if (!channel.loop().inEventLoop()) {
+            throw new IllegalStateException("TLS may only be stopped on the channel's loop; use loop().execute(...)");
+        }
+        if (!handshake().isSuccess()) {
+            throw new IllegalStateException("cannot stop TLS before its handshake has succeeded");
+        }
+        mayLeave = true;
+        try {
+            channel.remove(this);
+        } catch (RuntimeException e) {
+            mayLeave = false;
+            throw e;
+        }
+        channel.set(KEY, outer);
+    }
+
+    @Override
+    public void onOpen(StageContext<Buffer, Buffer> context) {
+        // Stages are made on one thread and may be misused on several, so the claim is atomic.
+        synchronized (this) {
+            if (link != null) {
+                throw new IllegalStateException("a TLS stage serves one connection; call newStage() for each");
+            }
+            link = new Link(context, engine, handshakeTimeout);
+        }
+        outer = context.channel().get(KEY);
+        context.channel().set(KEY, this);
+        link().begin();
+    }
+
+    @Override
+    public void onMessage(StageContext<Buffer, Buffer> context, Buffer input) {
+        link().receive(input);
+    }
+
+    @Override
+    public void onEndOfInput(StageContext<Buffer, Buffer> context) {
+        link().streamEnded();
+    }
+
+    @Override
+    public void onWrite(StageContext<Buffer, Buffer> context, Buffer plaintext) {
+        link().write(plaintext);
+    }
+
+    @Override
+    public void onFlush(StageContext<Buffer, Buffer> context) {
+        link().flush();
+    }
+
+    @Override
+    public void onShutdownOutput(StageContext<Buffer, Buffer> context) {
+        link().shutdownOutput();
+    }
+
+    @Override
+    public void onCloseRequest(StageContext<Buffer, Buffer> context) {
+        link().close();
+    }
+
+    @Override
+    public void onRemove(StageContext<Buffer, Buffer> context) throws SSLException {
+        // An upgrade that starts too near the socket would otherwise go on in plaintext, unnoticed.
+        SSLException error = null;
+        if (!mayLeave) {
+            error = new SSLException("an edit of the pipeline removed TLS; if that is meant, use Tls.stop");
+        } else if (!link().isBetweenRecords()) {
+            error = new SSLException("TLS was stopped while the peer was sending a record");
+        }
+        if (error != null) {
+            link().ended(error);
+            throw error;
+        }
+    }
+
+    @Override
+    public void onClose(StageContext<Buffer, Buffer> context, @Nullable Throwable cause) {
+        if (link().serves(context)) {
+            link().ended(cause);
+        }
+    }
+
+    private Link link() {
+        if (link == null) {
+            throw new IllegalStateException("the TLS stage has not joined a connection");
+        }
+        return link;
+    }
+}
