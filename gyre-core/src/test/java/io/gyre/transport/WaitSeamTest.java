@@ -13,16 +13,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class WaitSeamTest extends SeamSuite {
+    /** A spin makes thousands of waits. A few end early by right, such as one for each ring that earlier tests closed. */
+    private static final int SPINNING = 200;
+
     @Test
     void aWakeUpBeforeTheWaitEndsIt() throws IOException {
         rig.driver.wakeUp();
         rig.driver.await(Driver.FOREVER);
-        assertThat(waitsToPass(Duration.ofMillis(20))).isLessThan(10);
+        assertThat(waitsToPass(Duration.ofMillis(20))).isLessThan(SPINNING);
     }
 
     @Test
     void noWakeUpIsLost() throws Exception {
-        AtomicInteger asked = new AtomicInteger();
         AtomicInteger answered = new AtomicInteger();
         int rounds = 500;
         Semaphore turn = new Semaphore(0);
@@ -33,9 +35,9 @@ class WaitSeamTest extends SeamSuite {
                 rig.driver.wakeUp();
             }
         });
-        while (asked.getAndIncrement() < rounds) {
+        for (int asked = 1; asked <= rounds; asked++) {
             turn.release();
-            while (answered.get() < asked.get()) {
+            while (answered.get() < asked) {
                 rig.turn(Driver.FOREVER);
             }
         }
@@ -45,15 +47,18 @@ class WaitSeamTest extends SeamSuite {
 
     @Test
     void aShortTimeoutSleepsAndEnds() throws IOException {
-        assertThat(waitsToPass(Duration.ofNanos(300_000))).isLessThan(10);
-        assertThat(waitsToPass(Duration.ofNanos(1))).isLessThan(10);
+        int waits = waitsToPass(Duration.ofNanos(1));
+        for (int i = 0; i < 30; i++) {
+            waits += waitsToPass(Duration.ofNanos(500_000));
+        }
+        assertThat(waits).isLessThan(SPINNING);
     }
 
     @Test
     void anInterruptDoesNotMakeItSpin() throws IOException {
         Thread.currentThread().interrupt();
         try {
-            assertThat(waitsToPass(Duration.ofMillis(20))).isLessThan(10);
+            assertThat(waitsToPass(Duration.ofMillis(20))).isLessThan(SPINNING);
         } finally {
             Thread.interrupted();
         }

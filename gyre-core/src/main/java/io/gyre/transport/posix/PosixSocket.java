@@ -64,6 +64,7 @@ public final class PosixSocket implements RawSocket {
     }
 
     @Override
+    @SuppressWarnings("NullAway") // As in the JDK, IP_MULTICAST_IF alone is null, until it is set.
     public <T> T getOption(SocketOption<T> option) throws IOException {
         return option.type().cast(Options.get(this, option));
     }

@@ -52,18 +52,13 @@ public final class Failures {
         }
         String reason = cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
         String message = message(operation, subject, reason);
-        IOException restated;
-        if (cause instanceof BindException) {
-            restated = new BindException(message);
-        } else if (cause instanceof ConnectException) {
-            restated = new ConnectException(message);
-        } else if (cause instanceof NoRouteToHostException) {
-            restated = new NoRouteToHostException(message);
-        } else if (cause instanceof PortUnreachableException) {
-            restated = new PortUnreachableException(message);
-        } else {
-            restated = new SocketException(message);
-        }
+        IOException restated = switch (cause) {
+            case BindException _ -> new BindException(message);
+            case ConnectException _ -> new ConnectException(message);
+            case NoRouteToHostException _ -> new NoRouteToHostException(message);
+            case PortUnreachableException _ -> new PortUnreachableException(message);
+            default -> new SocketException(message);
+        };
         restated.initCause(cause);
         return restated;
     }

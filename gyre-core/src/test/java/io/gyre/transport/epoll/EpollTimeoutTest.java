@@ -11,12 +11,15 @@ import io.gyre.transport.posix.Libc;
 import io.gyre.transport.posix.Scratch;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 @EnabledOnOs(OS.LINUX)
 class EpollTimeoutTest {
+    // On a thread of its own: as Linux tears a ring down, it interrupts the waits of a thread that used that ring.
     @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aKernelWithoutPwait2TimesItsWaitsWithATimerfd() throws IOException {
         try (Rig rig = new Rig(Networks.transport(new EpollNetwork(false)))) {
             assertThat(Descriptors.open()).anyMatch(descriptor -> descriptor.contains("timerfd"));
