@@ -116,6 +116,12 @@
             </exclusion>
           </exclusions>
         </dependency>
+        <dependency>
+          <!-- The TLS tests also drive Netty's native engine. -->
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

@@ -1,5 +1,6 @@
 package io.gyre.examples;
 
+import io.gyre.examples.http.HttpServer;
 import io.gyre.examples.replay.Replay;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -12,6 +13,11 @@ public final class Main {
     private static final int MISUSED = 2;
 
     private static final List<Example> EXAMPLES = List.of(
+            new Example(
+                    "http",
+                    "[--port P] [--seconds S]",
+                    "serves HTTP/1.1 and HTTP/2 with Netty's codecs",
+                    HttpServer::main),
             new Example("replay", "[--seed N]", "finds and replays a double payment in the simulator", Replay::main));
 
     /** An example's {@code main}. It throws {@link IllegalArgumentException} for arguments that it cannot use. */

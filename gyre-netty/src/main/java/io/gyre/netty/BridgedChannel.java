@@ -297,7 +297,9 @@ abstract class BridgedChannel<S extends Socket<?>> extends AbstractChannel {
 
         @Override
         protected void shutdown() {
-            onShutdown();
+            if (!leaving) {
+                onShutdown();
+            }
         }
 
         @Override

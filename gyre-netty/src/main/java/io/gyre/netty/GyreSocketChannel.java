@@ -217,8 +217,9 @@ public final class GyreSocketChannel extends BridgedChannel<StreamSocket> implem
         if (!(cause instanceof IOException)) {
             noteCloseCause(CloseCause.ERROR);
         } else {
-            noteCloseCause(
-                    String.valueOf(cause.getMessage()).contains("reset") ? CloseCause.RESET : CloseCause.IO_ERROR);
+            String message = String.valueOf(cause.getMessage());
+            boolean reset = message.contains("reset") || message.contains("Broken pipe");
+            noteCloseCause(reset ? CloseCause.RESET : CloseCause.IO_ERROR);
         }
     }
 

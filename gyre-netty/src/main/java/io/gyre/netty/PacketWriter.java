@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class PacketWriter implements ChannelOutboundBuffer.MessageProcessor {
     private static final int BATCH = 32;
 
+    /** Bounds a turn, since each write's listener may write another. */
+    private static final int MESSAGES_PER_TURN = 16 * BATCH;
+
     private final GyreDatagramChannel channel;
 
     /** Copies of the first messages of Netty's queue. */
@@ -53,7 +56,8 @@ final class PacketWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     void write(ChannelOutboundBuffer queue, int maxMessages) throws Exception {
         acknowledge(queue);
-        for (int left = maxMessages; !queue.isEmpty() && channel.isAttached(); left -= acknowledge(queue)) {
+        int budget = Math.min(maxMessages, MESSAGES_PER_TURN);
+        for (int left = budget; !queue.isEmpty() && channel.isAttached(); left -= acknowledge(queue)) {
             if (left <= 0) {
                 channel.requestTurn();
                 return;
