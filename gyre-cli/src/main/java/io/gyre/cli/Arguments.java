@@ -1,6 +1,8 @@
 package io.gyre.cli;
 
+import java.io.File;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -64,6 +66,14 @@ final class Arguments {
 
     int number(Option option, int least, int most) throws UsageException {
         return number(option.name(), text(option), least, most);
+    }
+
+    Path file(Option option) throws UsageException {
+        String value = text(option);
+        if (!new File(value).exists()) {
+            throw new UsageException(option.name() + " names '" + value + "', which does not exist");
+        }
+        return Path.of(value);
     }
 
     /** A {@code HOST:PORT} or {@code [IPV6]:PORT}, left unresolved. */

@@ -2,11 +2,14 @@ package io.gyre.cli;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.channel.Channel;
-import io.gyre.channel.Initializer;
+import io.gyre.channel.Pipeline;
 import io.gyre.codec.Codecs;
+import io.gyre.tls.Identity;
+import io.gyre.tls.TlsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** {@code gyre echo}. */
 final class Echo implements Command {
@@ -15,6 +18,9 @@ final class Echo implements Command {
             new Option("--port", "PORT", "9999", "the port to listen on; 0 for any free one");
     private static final Option FORMAT = new Option(
             "--format", "lines|raw|frames", "lines", "UTF-8 lines, bytes, or frames after a 4-byte big-endian length");
+    private static final Option TLS_CERT =
+            new Option("--tls-cert", "FILE", null, "serve TLS with this PEM certificate chain");
+    private static final Option TLS_KEY = new Option("--tls-key", "FILE", null, "the certificate's PEM private key");
 
     @Override
     public String name() {
@@ -28,27 +34,40 @@ final class Echo implements Command {
 
     @Override
     public List<Option> options() {
-        return List.of(HOST, PORT, FORMAT, Service.TRANSPORT, Service.THREADS, Service.STATS);
+        return List.of(HOST, PORT, FORMAT, TLS_CERT, TLS_KEY, Service.TRANSPORT, Service.THREADS, Service.STATS);
     }
 
     @Override
     public void run(Arguments arguments) throws UsageException, IOException, InterruptedException {
         var address = new InetSocketAddress(arguments.text(HOST), arguments.number(PORT, 0, Arguments.HIGHEST_PORT));
         String format = arguments.choice(FORMAT);
-        new Service(arguments).run("echo of ".concat(format), address, echo(format));
-    }
-
-    private static Initializer<Buffer, Buffer, ?> echo(String format) {
-        return switch (format) {
+        TlsServer tls = arguments.has(TLS_CERT) || arguments.has(TLS_KEY) ? tls(arguments) : null;
+        var service = new Service(arguments);
+        String description = (tls == null ? "echo of " : "TLS echo of ").concat(format);
+        switch (format) {
             case "lines" ->
-                (Initializer<Buffer, Buffer, String>)
-                        pipeline -> pipeline.add(Codecs.lines()).handle(Channel::write);
+                service.run(
+                        description,
+                        address,
+                        pipeline -> secured(pipeline, tls).add(Codecs.lines()).handle(Channel::write));
             case "frames" -> {
                 var frames = Codecs.lentLengthPrefixed(4);
-                yield (Initializer<Buffer, Buffer, Buffer>)
-                        pipeline -> pipeline.add(frames).handle(Channel::write);
+                service.run(
+                        description,
+                        address,
+                        pipeline -> secured(pipeline, tls).add(frames).handle(Channel::write));
             }
-            default -> (Initializer<Buffer, Buffer, Buffer>) pipeline -> pipeline.handle(Channel::write);
-        };
+            default ->
+                service.run(
+                        description, address, pipeline -> secured(pipeline, tls).handle(Channel::write));
+        }
+    }
+
+    private static TlsServer tls(Arguments arguments) throws UsageException, IOException {
+        return TlsServer.of(Identity.fromPem(arguments.file(TLS_CERT), arguments.file(TLS_KEY)));
+    }
+
+    private static Pipeline<Buffer, Buffer> secured(Pipeline<Buffer, Buffer> pipeline, @Nullable TlsServer tls) {
+        return tls == null ? pipeline : pipeline.add(tls.newStage());
     }
 }

@@ -26,7 +26,7 @@ public final class Main {
         }
     }
 
-    private static void run(List<String> words) throws UsageException, IOException, InterruptedException {
+    static void run(List<String> words) throws UsageException, IOException, InterruptedException {
         if (words.isEmpty()) {
             throw new UsageException("no command given");
         }

@@ -36,7 +36,7 @@ final class Service {
     }
 
     /** Serves until the JVM is told to end. The description goes into the line that says it is ready. */
-    void run(String description, InetSocketAddress address, Initializer<Buffer, Buffer, ?> pipeline)
+    <W> void run(String description, InetSocketAddress address, Initializer<Buffer, Buffer, W> pipeline)
             throws IOException, InterruptedException {
         try (var workers = workerSettings.name("gyre").transport(transport).build();
                 var boss = workers.size() == 1 ? workers : newBoss()) {

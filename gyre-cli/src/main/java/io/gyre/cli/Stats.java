@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Shows a group's loops every second: a table that redraws itself in a terminal, and lines to parse anywhere else. */
 final class Stats {
-    private static final String COLUMNS = "%4s %5s %8s %8s %6s %7s %10s %10s %9s %8s";
+    private static final String COLUMNS = "%4s %4s %8s %8s %6s %7s %9s %9s %9s %7s";
     private static final String[] UNITS = {"KiB", "MiB", "GiB", "TiB"};
 
     /** More than these would scroll out of a small terminal, where the cursor cannot go back up to them. */
