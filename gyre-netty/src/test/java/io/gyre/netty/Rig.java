@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
 
 /** A group of two loops and the JDK sockets that talk to it. Closing checks that no pooled memory is left in use. */
 final class Rig implements AutoCloseable {
@@ -44,7 +45,7 @@ final class Rig implements AutoCloseable {
         long deadline = System.nanoTime() + SECONDS.toNanos(PATIENCE_SECONDS);
         while (!condition.call()) {
             assertThat(deadline - System.nanoTime()).as("time left").isPositive();
-            Thread.yield();
+            LockSupport.parkNanos(100_000);
         }
     }
 

@@ -14,6 +14,10 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -24,11 +28,13 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.testsuite.transport.TestsuitePermutation.BootstrapComboFactory;
 import io.netty.testsuite.transport.TestsuitePermutation.BootstrapFactory;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -36,7 +42,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * What the suite runs on: Gyre at both ends, then at each end with Netty's NIO at the other. As an extension, it fails a
  * test that has used no channel of Gyre's on the chosen transport, since that would otherwise pass on Netty's own.
  */
-final class Bootstraps implements BeforeEachCallback, AfterEachCallback {
+final class Bootstraps implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback {
     private static final String TRANSPORT = System.getProperty("gyre.test.transport");
     private static final Queue<Channel> MADE = new ConcurrentLinkedQueue<>();
 
@@ -55,12 +61,40 @@ final class Bootstraps implements BeforeEachCallback, AfterEachCallback {
     }
 
     @Override
-    public void beforeEach(ExtensionContext context) {
+    public void beforeAll(ExtensionContext context) throws InterruptedException {
         if (TRANSPORT.equals("io_uring") && !Boolean.getBoolean("gyre.test.requireUring")) {
             Transport.all().stream()
                     .filter(status -> status.name().equals(TRANSPORT))
                     .forEach(status -> assumeTrue(status.available(), status.reason()));
         }
+        warmUp();
+    }
+
+    /** Some tests allow themselves three seconds, which a busy machine can spend on loading classes. */
+    private static void warmUp() throws InterruptedException {
+        for (var pair : tcpPairs()) {
+            Channel server = pair.newServerInstance()
+                    .childHandler(new Greeter())
+                    .bind(InetAddress.getLoopbackAddress(), 0)
+                    .sync()
+                    .channel();
+            ChannelFuture connect = pair.newClientInstance()
+                    .handler(new ChannelInboundHandlerAdapter())
+                    .connect(server.localAddress());
+            connect.sync().channel().closeFuture().sync();
+            server.close().sync();
+        }
+    }
+
+    private static final class Greeter extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelActive(ChannelHandlerContext context) {
+            context.writeAndFlush(context.alloc().buffer().writeByte(1)).addListener(ChannelFutureListener.CLOSE);
+        }
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
         MADE.clear();
     }
 
@@ -108,6 +142,10 @@ final class Bootstraps implements BeforeEachCallback, AfterEachCallback {
                 Bootstraps::client,
                 () -> new ServerBootstrap().group(Groups.NETTY).channel(NioServerSocketChannel.class),
                 () -> new Bootstrap().group(Groups.NETTY).channel(NioSocketChannel.class));
+    }
+
+    static List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> gyreAtBothEnds() {
+        return List.of(new Pair<>(Bootstraps::server, Bootstraps::client));
     }
 
     static List<BootstrapFactory<Bootstrap>> udpClients() {

@@ -286,7 +286,8 @@ final class TcpSuite {
     static final class TrafficShapingHandler extends TrafficShapingHandlerTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Bootstraps.tcpPairs();
+            // Each method has ten seconds for all its pairs, and waits through most of them with three.
+            return Bootstraps.gyreAtBothEnds();
         }
     }
 

@@ -26,7 +26,8 @@ final class TlsSuite {
     static final class SslEcho extends SocketSslEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Bootstraps.tcpPairs();
+            // With the mixed pairs too, its 192 cases take as long as all the other tests together.
+            return Bootstraps.gyreAtBothEnds();
         }
     }
 
