@@ -45,4 +45,15 @@ public final class Position<I, O> {
         below.connection.requireLoop("a position");
         return below.unreadAbove();
     }
+
+    /** {@return whether anything has passed this place and still waits, as bytes or as decoded messages} */
+    public boolean hasUnreadInput() {
+        below.connection.requireLoop("a position");
+        for (Node node = below.above; node != null; node = node.above) {
+            if (node.unreadBytes() > 0 || node.hasMessages()) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

@@ -52,7 +52,18 @@ final class Keys extends X509ExtendedKeyManager {
 
     @Override
     public @Nullable String chooseEngineServerAlias(String keyType, Principal @Nullable [] issuers, SSLEngine engine) {
-        return first(candidates(requestedName(engine.getHandshakeSession())), List.of(keyType));
+        SSLSession session = engine.getHandshakeSession();
+        return keyType.equals("EdDSA") && lacksEdDsa(session)
+                ? null
+                : first(candidates(requestedName(session)), List.of(keyType));
+    }
+
+    /** TLS 1.2 has EdDSA share ECDSA's cipher suites, and the JDK asks for such a key before it checks the client. */
+    private static boolean lacksEdDsa(@Nullable SSLSession session) {
+        return session instanceof ExtendedSSLSession extended
+                && extended.getProtocol().equals("TLSv1.2")
+                && Arrays.stream(extended.getPeerSupportedSignatureAlgorithms())
+                        .noneMatch(name -> name.startsWith("Ed"));
     }
 
     @Override

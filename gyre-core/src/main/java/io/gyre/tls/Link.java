@@ -46,7 +46,7 @@ final class Link {
 
     private @Nullable LoopFuture<?> deadline;
 
-    /** Work off the loop. It holds the engine's lock, so the engine must be left alone until it is done. */
+    /** The handshake's work off the loop. It holds the engine's lock, so the engine is left alone meanwhile. */
     private @Nullable LoopFuture<?> work;
 
     private @Nullable Pause waitingForWork;
@@ -108,10 +108,11 @@ final class Link {
             status = status == FINISHED ? engine.getHandshakeStatus() : wrapOwnRecord();
         }
         sendProduced();
-        if (status == NEED_TASK) {
+        if (status == NEED_TASK && (finished || established)) {
+            throw renegotiation();
+        } else if (status == NEED_TASK) {
             offload(this::runDelegatedTasks);
-        }
-        if (finished && !established) {
+        } else if (finished && !established) {
             establish();
         }
     }
@@ -149,7 +150,7 @@ final class Link {
         }
         work = null;
         stopWaitingForWork();
-        context.demandInput(!established);
+        context.demandInput(true);
         context.retryInput();
         try {
             // Whatever the status says: a task that failed is only reported by the next wrap or unwrap.
@@ -205,7 +206,11 @@ final class Link {
         } else {
             try {
                 Buffer record = records.next(input);
-                if (record != null) {
+                if (record != null && established && record.getByte(0) == Records.ALERT) {
+                    // In a callback of its own, before which the writes of other threads arrive.
+                    Buffer alert = records.setAside(record);
+                    context.execute(() -> openAlert(alert));
+                } else if (record != null) {
                     open(record);
                 }
             } catch (SSLException | RuntimeException e) {
@@ -218,15 +223,21 @@ final class Link {
         }
     }
 
-    private void open(Buffer record) throws SSLException {
-        int type = record.getByte(0);
-        if (established && type == Records.HANDSHAKE) {
-            // It lets a peer spend our processor at will, and become somebody else in mid-stream.
-            throw new SSLProtocolException("the peer asked to renegotiate, which is not supported");
+    /** Under TLS 1.2 a close_notify ends our output too, so this is the last chance for replies. */
+    private void openAlert(Buffer record) {
+        try {
+            if (!over) {
+                encrypt(1);
+                open(record);
+            }
+        } catch (SSLException | RuntimeException e) {
+            engineFailed(e);
         }
-        if (established && type == Records.ALERT) {
-            // Under TLS 1.2 a close_notify ends our output too, so this is the last chance for replies.
-            encrypt(1);
+    }
+
+    private void open(Buffer record) throws SSLException {
+        if (established && record.getByte(0) == Records.HANDSHAKE) {
+            throw renegotiation();
         }
         SSLEngineResult result = scratch.unwrap(engine, record, produced);
         if (!established && (result.getStatus() == Status.CLOSED || result.bytesProduced() > 0)) {
@@ -370,6 +381,11 @@ final class Link {
                             ? cause
                             : new SSLHandshakeException("the channel was closed during the TLS handshake"));
         }
+    }
+
+    /** It would let a peer spend our processor at will, and become somebody else in mid-stream. */
+    private static SSLException renegotiation() {
+        return new SSLProtocolException("the peer asked to renegotiate, which is not supported");
     }
 
     private static SSLException stuck(SSLEngineResult result) {

@@ -39,6 +39,11 @@ final class Records {
         return partial;
     }
 
+    /** Takes the record that {@link #next} found out of the input, to be opened before any other. */
+    Buffer setAside(Buffer record) throws SSLException {
+        return record == partial ? partial : partial.write(record, length(record));
+    }
+
     boolean isBetweenRecords() {
         return partial.isEmpty();
     }

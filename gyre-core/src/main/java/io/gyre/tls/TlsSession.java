@@ -42,7 +42,10 @@ public final class TlsSession {
         return Keys.requestedName(session);
     }
 
-    /** {@return the peer's verified chain, its own certificate first; empty if a client showed none} */
+    /**
+     * {@return the certificates that the peer sent; empty if a client showed none} The first is its own, and was verified.
+     * Base no decision on the others, as a peer can add any.
+     */
     public List<X509Certificate> peerCertificates() {
         try {
             return Arrays.stream(session.getPeerCertificates())

@@ -34,11 +34,11 @@ final class TlsStage implements ByteFilter {
     /** Joins a live channel, unless input from before TLS could then pass for input that came through it. */
     LoopFuture<TlsSession> start(Channel<?> channel) {
         var position = channel.bytes();
-        long early = position.unreadBytes();
-        if (early > 0 || !channel.isOpen()) {
+        boolean early = position.hasUnreadInput();
+        if (early || !channel.isOpen()) {
             var refusal = new SSLException(
-                    early > 0
-                            ? "refusing to start TLS: the peer sent " + early + " bytes ahead of the handshake"
+                    early
+                            ? "refusing to start TLS: the peer sent plaintext ahead of the handshake"
                             : "cannot start TLS on a channel that is closing");
             var _ = channel.close(refusal);
             var refused = channel.loop().<TlsSession>newPromise();
