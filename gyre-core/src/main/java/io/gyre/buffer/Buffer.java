@@ -1,10 +1,9 @@
 package io.gyre.buffer;
 
-import static java.util.Objects.requireNonNull;
-
 import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Lease;
+import io.gyre.buffer.internal.Memory;
 import io.gyre.buffer.internal.Scan;
 import io.gyre.buffer.internal.Segment;
 import java.io.InputStream;
@@ -51,9 +50,9 @@ public final class Buffer {
         this.lease = lease;
     }
 
-    /** {@return the number of bytes} */
+    /** {@return the number of bytes, or {@link Integer#MAX_VALUE} if there are more} */
     public int size() {
-        return Math.toIntExact(open().size);
+        return (int) Math.min(open().size, Integer.MAX_VALUE);
     }
 
     /** {@return whether there are no bytes} */
@@ -83,32 +82,26 @@ public final class Buffer {
 
     /** {@return the byte at an index} */
     public byte getByte(int index) {
-        Segment first = requireNonNull(holding(index, 1).first);
-        return index < first.length() ? first.memory.get(first.head + index) : (byte) Scan.number(chain, index, 1);
+        Segment first = firstHolding(index, 1);
+        return first != null ? Memory.getByte(first, first.head + index) : (byte) getAcross(index, 1);
     }
 
     /** {@return the two bytes at an index} */
     public short getShort(int index) {
-        Segment first = requireNonNull(holding(index, Short.BYTES).first);
-        return index <= first.length() - Short.BYTES
-                ? first.memory.getShort(first.head + index)
-                : (short) Scan.number(chain, index, Short.BYTES);
+        Segment first = firstHolding(index, Short.BYTES);
+        return first != null ? first.memory.getShort(first.head + index) : (short) getAcross(index, Short.BYTES);
     }
 
     /** {@return the four bytes at an index} */
     public int getInt(int index) {
-        Segment first = requireNonNull(holding(index, Integer.BYTES).first);
-        return index <= first.length() - Integer.BYTES
-                ? first.memory.getInt(first.head + index)
-                : (int) Scan.number(chain, index, Integer.BYTES);
+        Segment first = firstHolding(index, Integer.BYTES);
+        return first != null ? Memory.getInt(first, first.head + index) : (int) getAcross(index, Integer.BYTES);
     }
 
     /** {@return the eight bytes at an index} */
     public long getLong(int index) {
-        Segment first = requireNonNull(holding(index, Long.BYTES).first);
-        return index <= first.length() - Long.BYTES
-                ? first.memory.getLong(first.head + index)
-                : Scan.number(chain, index, Long.BYTES);
+        Segment first = firstHolding(index, Long.BYTES);
+        return first != null ? first.memory.getLong(first.head + index) : getAcross(index, Long.BYTES);
     }
 
     /** {@return a copy of the bytes at an index} */
@@ -188,11 +181,10 @@ public final class Buffer {
      * @throws MalformedTextException if they are not valid in the charset; none are then taken
      */
     public String readString(int length, Charset charset) {
-        holding(0, length);
-        byte[] array =
-                chain.pool != null && length <= chain.pool.scratch.length ? chain.pool.scratch : new byte[length];
-        copy(0, array, 0, length);
-        String text = Text.decode(array, length, charset);
+        Segment first = firstHolding(0, length);
+        String text = first != null && first.array != null
+                ? Text.decode(first.array, first.head, length, charset)
+                : getBytes(0, length).toString(charset);
         chain.skip(length);
         return text;
     }
@@ -209,28 +201,28 @@ public final class Buffer {
 
     /** Adds the low eight bits of a value. */
     public Buffer writeByte(int value) {
-        Segment last = open().writable(1, 1);
-        last.memory.put(last.tail, (byte) value);
+        Segment last = open().writable(1);
+        Memory.putByte(last, last.tail, (byte) value);
         return wrote(last, 1);
     }
 
     /** Adds the low sixteen bits of a value. */
     public Buffer writeShort(int value) {
-        Segment last = open().writable(Short.BYTES, Short.BYTES);
+        Segment last = open().writable(Short.BYTES);
         last.memory.putShort(last.tail, (short) value);
         return wrote(last, Short.BYTES);
     }
 
     /** Adds four bytes. */
     public Buffer writeInt(int value) {
-        Segment last = open().writable(Integer.BYTES, Integer.BYTES);
-        last.memory.putInt(last.tail, value);
+        Segment last = open().writable(Integer.BYTES);
+        Memory.putInt(last, last.tail, value);
         return wrote(last, Integer.BYTES);
     }
 
     /** Adds eight bytes. */
     public Buffer writeLong(long value) {
-        Segment last = open().writable(Long.BYTES, Long.BYTES);
+        Segment last = open().writable(Long.BYTES);
         last.memory.putLong(last.tail, value);
         return wrote(last, Long.BYTES);
     }
@@ -266,16 +258,13 @@ public final class Buffer {
 
     /** Moves every byte of another buffer to the end of this one. Large runs are relinked, not copied. */
     public Buffer write(Buffer source) {
-        return write(source, source.size());
+        return move(source, source.open().size);
     }
 
     /** Moves the first bytes of another buffer to the end of this one. */
     public Buffer write(Buffer source, int length) {
-        if (source == this) {
-            throw new IllegalArgumentException("a buffer cannot be written to itself");
-        }
-        source.holding(0, length).moveTo(open(), length);
-        return this;
+        source.holding(0, length);
+        return move(source, length);
     }
 
     /**
@@ -318,6 +307,16 @@ public final class Buffer {
         return chain;
     }
 
+    /** The first segment, if the bytes are all in it. */
+    private @Nullable Segment firstHolding(int index, int length) {
+        Segment first = open().first;
+        return first != null && index >= 0 && index <= first.length() - length ? first : null;
+    }
+
+    private long getAcross(int index, int width) {
+        return Scan.number(holding(index, width), index, width);
+    }
+
     private IndexOutOfBoundsException outOfRange(int index, int length) {
         return new IndexOutOfBoundsException(
                 "asked for " + length + " bytes at index " + index + " of a buffer that holds " + open().size);
@@ -326,15 +325,22 @@ public final class Buffer {
     private void copy(int index, byte[] target, int offset, int length) {
         Segment first = chain.first;
         if (first != null && index <= first.length() - length) {
-            first.memory.get(first.head + index, target, offset, length);
+            Memory.copy(first, first.head + index, target, offset, length);
         } else {
             Scan.copy(chain, index, ByteBuffer.wrap(target), offset, length);
         }
     }
 
+    private Buffer move(Buffer source, long length) {
+        if (source == this) {
+            throw new IllegalArgumentException("a buffer cannot be written to itself");
+        }
+        source.chain.moveTo(open(), length);
+        return this;
+    }
+
     private Buffer wrote(Segment last, int length) {
-        last.tail += length;
-        chain.size += length;
+        chain.wrote(last, length);
         return this;
     }
 }

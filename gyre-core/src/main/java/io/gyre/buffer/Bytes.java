@@ -112,7 +112,7 @@ public final class Bytes implements Comparable<Bytes> {
      * @throws MalformedTextException if they are not valid in the charset
      */
     public String toString(Charset charset) {
-        return Text.decode(array, array.length, charset);
+        return Text.decode(array, 0, array.length, charset);
     }
 
     /** Orders by unsigned bytes, as a dictionary would. */

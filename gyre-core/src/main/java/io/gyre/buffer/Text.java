@@ -4,27 +4,53 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 
-/** Strict conversion between text and bytes: what a charset cannot carry is an error, never a substitute. */
+/**
+ * Converts with String's own intrinsics, and refuses what they would have replaced: a substitute is a lost character.
+ */
 final class Text {
     private Text() {}
 
-    static String decode(byte[] bytes, int length, Charset charset) {
-        ByteBuffer in = ByteBuffer.wrap(bytes, 0, length);
+    static String decode(byte[] bytes, int offset, int length, Charset charset) {
+        String text = new String(bytes, offset, length, charset);
+        // Free for Latin-1 text, which cannot hold this character.
+        if (text.indexOf('\uFFFD') >= 0) {
+            requireValid(ByteBuffer.wrap(bytes, offset, length).slice(), charset);
+        }
+        return text;
+    }
+
+    private static void requireValid(ByteBuffer bytes, Charset charset) {
         try {
-            return charset.newDecoder().decode(in).toString();
+            charset.newDecoder().decode(bytes);
         } catch (CharacterCodingException e) {
-            throw new MalformedTextException("the bytes at offset " + in.position() + " are not valid " + charset, e);
+            throw new MalformedTextException(
+                    "the bytes at offset " + bytes.position() + " are not valid " + charset, e);
         }
     }
 
     static byte[] encode(String text, Charset charset) {
-        CharBuffer chars = CharBuffer.wrap(text.toCharArray());
+        byte[] bytes = text.getBytes(charset);
+        if (charset != StandardCharsets.UTF_8 || hasSurrogate(text)) {
+            requireEncodable(CharBuffer.wrap(text), charset);
+        }
+        return bytes;
+    }
+
+    // Half of a pair is all that UTF-8 cannot carry. For Latin-1 text the JIT drops the whole loop.
+    private static boolean hasSurrogate(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static void requireEncodable(CharBuffer chars, Charset charset) {
         try {
-            ByteBuffer encoded = charset.newEncoder().encode(chars);
-            byte[] bytes = new byte[encoded.remaining()];
-            encoded.get(bytes);
-            return bytes;
+            charset.newEncoder().encode(chars);
         } catch (CharacterCodingException e) {
             throw new MalformedTextException(charset + " cannot encode the character at index " + chars.position(), e);
         }

@@ -6,8 +6,12 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue of bytes in linked segments, none of them empty: the storage behind a Buffer and a write queue. It trusts
- * its callers' indexes and lengths.
+ * A queue of bytes in linked segments: the storage behind a Buffer and a write queue. No segment is empty but a lent
+ * frame's window. It trusts its callers' indexes and lengths.
+ *
+ * <p>Small messages are parsed and written several times faster in an array than in native memory. So for the length of
+ * a batch a chain may keep its last bytes on a <em>bench</em>, one of its pool's few heap segments, at the price of one
+ * bulk copy. A bench is never passed to another chain.
  */
 public final class Chain {
     /** Below this, copying is cheaper than another segment to walk and send. */
@@ -27,47 +31,59 @@ public final class Chain {
     public @Nullable Segment last;
     public long size;
 
+    /** Whether small writes may go to a bench. Whoever sets it must empty the chain, or call {@link #leaveBench()}. */
+    public boolean mayUseBench;
+
     public Chain(@Nullable SegmentPool pool) {
         this.pool = pool;
     }
 
-    /** The last segment, or a new one if it has less room than {@code needed}. The caller must then write to it. */
-    public Segment writable(int needed, long expected) {
+    /** The last segment, or a new one if it has less room than a few bytes. The caller must then write to it. */
+    public Segment writable(int bytes) {
         Segment segment = last;
-        return segment != null && segment.room() >= needed ? segment : grow(expected);
+        return segment != null && segment.room() >= bytes ? segment : grow(bytes, true);
     }
 
-    private Segment grow(long expected) {
+    private Segment grow(int expected, boolean fromHeap) {
         long wanted = Math.max(expected, size);
-        Segment segment = pool != null
-                ? pool.take(Math.max(wanted, FIRST_POOLED_BYTES))
-                : Segment.onHeap(Math.clamp(wanted, FIRST_HEAP_BYTES, SegmentPool.LARGEST));
+        Segment segment;
+        if (pool == null) {
+            segment = Segment.onHeap(Math.clamp(wanted, FIRST_HEAP_BYTES, SegmentPool.LARGEST));
+        } else {
+            segment = mayUseBench && fromHeap && expected < LINK_BYTES ? pool.takeBench() : null;
+            if (segment == null) {
+                segment = pool.take(Math.max(wanted, FIRST_POOLED_BYTES));
+            }
+        }
         link(segment);
         return segment;
     }
 
     public void write(byte[] source, int offset, int length) {
-        while (length > 0) {
-            Segment segment = writable(1, length);
-            int count = Math.min(length, segment.room());
-            segment.memory.put(segment.tail, source, offset, count);
-            segment.tail += count;
-            size += count;
-            offset += count;
-            length -= count;
+        Segment segment = last;
+        if (segment != null && length <= segment.room()) {
+            Memory.copy(source, offset, segment, length);
+            wrote(segment, length);
+        } else {
+            write(ByteBuffer.wrap(source), offset, length);
         }
     }
 
     public void write(ByteBuffer source, int offset, int length) {
         while (length > 0) {
-            Segment segment = writable(1, length);
+            Segment segment = last != null && last.room() > 0 ? last : grow(length, !source.isDirect());
             int count = Math.min(length, segment.room());
             segment.memory.put(segment.tail, source, offset, count);
-            segment.tail += count;
-            size += count;
+            wrote(segment, count);
             offset += count;
             length -= count;
         }
+    }
+
+    /** Counts bytes that were just put at the tail of the last segment. */
+    public void wrote(Segment segment, int length) {
+        segment.tail += length;
+        size += length;
     }
 
     /** Takes over a segment that a driver filled. A few bytes behind others are copied, so as not to pin it. */
@@ -82,6 +98,7 @@ public final class Chain {
 
     /** Takes over a segment as it is. */
     public void link(Segment segment) {
+        leaveBench();
         segment.previous = last;
         if (last == null) {
             first = segment;
@@ -94,6 +111,18 @@ public final class Chain {
 
     /** Moves bytes from the front to the end of another chain. */
     public void moveTo(Chain target, long length) {
+        Segment from = first;
+        Segment to = target.last;
+        if (from != null && to != null && length < LINK_BYTES && length <= from.length() && length <= to.room()) {
+            Memory.copy(from, to, (int) length);
+            target.wrote(to, (int) length);
+            consume(from, (int) length);
+        } else {
+            moveSegments(target, length);
+        }
+    }
+
+    private void moveSegments(Chain target, long length) {
         while (length > 0) {
             Segment segment = requireNonNull(first);
             int count = (int) Math.min(length, segment.length());
@@ -109,6 +138,7 @@ public final class Chain {
 
     /** Moves everything to another chain of the same pool, with no copy if that one is empty. */
     public void drainTo(Chain target) {
+        leaveBench();
         if (target.first != null) {
             moveTo(target, size);
             return;
@@ -127,20 +157,30 @@ public final class Chain {
         return length >= LINK_BYTES
                 && length >= segment.capacity() / 2
                 && segment.source == null
-                && (segment.slab == null || segment.slab.sizeClass.pool == pool);
+                && (segment.slab == null || (segment.isNative() && segment.slab.sizeClass.pool == pool));
     }
 
     /** Drops bytes that all lie in the first segment, which the caller has at hand. */
     public void consume(Segment segment, int length) {
-        if (length == segment.length()) {
-            unlinkFirst().release();
-        } else {
+        if (length < segment.length() || (segment.source != null && segment.next == null)) {
             segment.head += length;
             size -= length;
+        } else {
+            dropFirst();
         }
     }
 
     public void skip(long length) {
+        Segment segment = first;
+        if (segment != null && length < segment.length()) {
+            segment.head += (int) length;
+            size -= length;
+        } else {
+            skipSegments(length);
+        }
+    }
+
+    private void skipSegments(long length) {
         while (length > 0) {
             Segment segment = requireNonNull(first);
             int count = (int) Math.min(length, segment.length());
@@ -149,9 +189,13 @@ public final class Chain {
         }
     }
 
+    private void dropFirst() {
+        unlinkFirst().release();
+    }
+
     public void clear() {
         while (first != null) {
-            unlinkFirst().release();
+            dropFirst();
         }
     }
 
@@ -192,19 +236,38 @@ public final class Chain {
         }
     }
 
+    /** Moves all the bytes onto a bench, if they fit and one is free. {@link #compact()} must follow. */
+    public void moveToBench() {
+        if (pool != null && last != null && size <= SegmentPool.BENCH_BYTES && !last.isBench()) {
+            Segment bench = pool.takeBench();
+            if (bench != null) {
+                gatherInto(bench);
+            }
+        }
+    }
+
+    /** Moves what is on a bench to native memory, so that the next connection can have it. */
+    public void leaveBench() {
+        while (last != null && last.isBench()) {
+            stage(last);
+        }
+    }
+
     /** Moves bytes that have to wait into a smaller segment, if there is one that holds them all. */
     public void compact() {
-        if (pool == null || first == null || pool.capacityFor(size) >= first.capacity() || size > SegmentPool.LARGEST) {
-            return;
+        if (pool != null && first != null && size <= SegmentPool.LARGEST && pool.capacityFor(size) < first.capacity()) {
+            gatherInto(pool.take(size));
         }
-        Segment snug = pool.take(size);
+        leaveBench();
+    }
+
+    private void gatherInto(Segment target) {
         while (first != null) {
-            Segment segment = unlinkFirst();
-            snug.memory.put(snug.tail, segment.memory, segment.head, segment.length());
-            snug.tail += segment.length();
-            segment.release();
+            Memory.copy(first, target, first.length());
+            target.tail += first.length();
+            dropFirst();
         }
-        link(snug);
+        link(target);
     }
 
     /** Makes a prefix of at most {@code limit} bytes native, copying from heap segments, and returns its length. */
@@ -245,6 +308,10 @@ public final class Chain {
             last = copy;
         } else {
             after.previous = copy;
+        }
+        if (after != heap) {
+            heap.next = null;
+            heap.release();
         }
         return copy;
     }

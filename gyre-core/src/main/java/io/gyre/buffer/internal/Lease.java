@@ -22,7 +22,7 @@ public final class Lease {
         if (--depth == 0) {
             holder = NOBODY;
             if (loan != null) {
-                loan.end();
+                loan.close();
             }
         }
     }
@@ -36,7 +36,7 @@ public final class Lease {
         if (loan == null) {
             loan = new Loan(source.pool);
         }
-        return loan.source == null ? loan.begin(source, length, holder) : null;
+        return loan.lease.holder == NOBODY ? loan.begin(source, length, holder) : null;
     }
 
     /** Takes back the frame, if it was lent from this chain. */
@@ -46,7 +46,10 @@ public final class Lease {
         }
     }
 
-    /** A connection's one reusable frame: a window on its input, so that a frame costs no copy and no allocation. */
+    /**
+     * A connection's one reusable frame: a window on its input, so that a frame costs no copy and no allocation. From
+     * one frame of a segment to the next only the window's bounds change.
+     */
     private static final class Loan {
         private final Lease lease = new Lease();
         private final Segment window = Segment.onHeap(0);
@@ -60,31 +63,55 @@ public final class Lease {
         }
 
         Buffer begin(Chain from, int length, long holder) {
-            source = from;
             lease.holder = holder;
             Segment segment = from.first;
-            if (segment == null || length == 0 || length > segment.length()) {
+            if (segment == null || segment != window.source || from != source || length > segment.length()) {
+                return beginElsewhere(from, length);
+            }
+            slide(from, segment, length);
+            return frame;
+        }
+
+        private Buffer beginElsewhere(Chain from, int length) {
+            chain.clear();
+            source = from;
+            Segment segment = from.first;
+            if (segment == null || length > segment.length()) {
                 from.moveTo(chain, length);
                 return frame;
             }
             segment.users++;
             window.source = segment;
             window.memory = segment.memory;
-            window.head = segment.head;
-            window.tail = segment.head + length;
-            window.end = window.tail;
+            window.array = segment.array;
             chain.link(window);
-            from.consume(segment, length);
+            slide(from, segment, length);
             return frame;
         }
 
+        private void slide(Chain from, Segment segment, int length) {
+            int end = segment.head + length;
+            window.head = segment.head;
+            window.tail = end;
+            window.end = end;
+            chain.size = length;
+            from.consume(segment, length);
+        }
+
         void end() {
-            source = null;
             lease.holder = NOBODY;
-            chain.clear();
-            if (lease.loan != null) {
-                lease.loan.end();
+            if (chain.last != window || lease.loan != null) {
+                close();
             }
+        }
+
+        /** Also lets go of the segment under the window. */
+        void close() {
+            lease.holder = NOBODY;
+            if (lease.loan != null) {
+                lease.loan.close();
+            }
+            chain.clear();
         }
     }
 }

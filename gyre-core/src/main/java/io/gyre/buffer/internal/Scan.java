@@ -6,9 +6,6 @@ import java.nio.ByteBuffer;
 
 /** Looks at a chain's bytes without consuming them. */
 public final class Scan {
-    private static final long ONES = 0x0101_0101_0101_0101L;
-    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
-
     private Scan() {}
 
     /** A segment, and the index in its chain of its first byte. */
@@ -70,45 +67,27 @@ public final class Scan {
     }
 
     /** The first index of a value at or after {@code from}, or -1. */
-    public static long indexOf(Chain chain, byte value, long from) {
-        Segment segment = chain.first;
-        if (segment == null || from >= chain.size) {
-            return -1;
+    public static long indexOf(Chain chain, byte value, int from) {
+        Segment first = chain.first;
+        if (first != null && from < first.length()) {
+            int found = Memory.indexOf(first, value, first.head + from);
+            if (found >= 0) {
+                return found - first.head;
+            }
+            from = first.length();
         }
-        long start = 0;
-        if (from >= segment.length()) {
-            Place place = locate(chain, from);
-            segment = place.segment;
-            start = place.index;
-        }
-        int skipped = (int) (from - start);
-        do {
-            int found = indexOf(segment.memory, value, segment.head + skipped, segment.tail);
+        return from < chain.size ? indexAfterFirst(chain, value, from) : -1;
+    }
+
+    private static long indexAfterFirst(Chain chain, byte value, long from) {
+        Place place = locate(chain, from);
+        long start = place.index;
+        for (Segment segment = place.segment; segment != null; segment = segment.next) {
+            int found = Memory.indexOf(segment, value, segment.head + (int) Math.max(from - start, 0));
             if (found >= 0) {
                 return start + found - segment.head;
             }
             start += segment.length();
-            skipped = 0;
-            segment = segment.next;
-        } while (segment != null);
-        return -1;
-    }
-
-    private static int indexOf(ByteBuffer memory, byte value, int from, int to) {
-        long pattern = ONES * (value & 0xff);
-        int at = from;
-        for (; at <= to - Long.BYTES; at += Long.BYTES) {
-            // Eight at a time: a matching byte becomes zero, and the lowest zero byte is the first to borrow.
-            long word = Long.reverseBytes(memory.getLong(at)) ^ pattern;
-            long zeros = (word - ONES) & ~word & HIGH_BITS;
-            if (zeros != 0) {
-                return at + (Long.numberOfTrailingZeros(zeros) >>> 3);
-            }
-        }
-        for (; at < to; at++) {
-            if (memory.get(at) == value) {
-                return at;
-            }
         }
         return -1;
     }

@@ -14,6 +14,9 @@ public final class Segment {
     /** Big-endian, shared with the slab's other segments, and only ever accessed by absolute index. */
     public ByteBuffer memory;
 
+    /** The array behind {@link #memory}, if that is on the heap. */
+    public byte @Nullable [] array;
+
     public int head;
     public int tail;
     public @Nullable Segment next;
@@ -33,11 +36,14 @@ public final class Segment {
     @Nullable
     Segment source;
 
+    /** The address of {@link #memory}'s first byte, or 0 on the heap. */
     private final long base;
+
     private @Nullable ByteBuffer cursor;
 
-    Segment(ByteBuffer memory, long base, int start, int end, @Nullable Slab slab) {
+    Segment(ByteBuffer memory, byte @Nullable [] array, long base, int start, int end, @Nullable Slab slab) {
         this.memory = memory;
+        this.array = array;
         this.base = base;
         this.start = start;
         this.end = end;
@@ -48,12 +54,13 @@ public final class Segment {
 
     /** An empty segment that the collector frees. */
     static Segment onHeap(int capacity) {
-        return new Segment(ByteBuffer.allocate(capacity), 0, 0, capacity, null);
+        byte[] array = new byte[capacity];
+        return new Segment(ByteBuffer.wrap(array), array, 0, 0, capacity, null);
     }
 
     /** A full segment over part of an array that nobody will change. */
     public static Segment over(byte[] array, int offset, int length) {
-        Segment segment = new Segment(ByteBuffer.wrap(array), 0, offset, offset + length, null);
+        Segment segment = new Segment(ByteBuffer.wrap(array), array, 0, offset, offset + length, null);
         segment.tail = segment.end;
         return segment;
     }
@@ -61,7 +68,8 @@ public final class Segment {
     /** A full segment over a direct buffer's remaining bytes, which the caller keeps alive until they are sent. */
     public static Segment over(ByteBuffer direct) {
         ByteBuffer memory = direct.slice();
-        Segment segment = new Segment(memory, MemorySegment.ofBuffer(memory).address(), 0, memory.capacity(), null);
+        Segment segment =
+                new Segment(memory, null, MemorySegment.ofBuffer(memory).address(), 0, memory.capacity(), null);
         segment.tail = segment.end;
         return segment;
     }
@@ -82,6 +90,11 @@ public final class Segment {
     /** Whether the kernel can be given this segment's addresses. */
     public boolean isNative() {
         return base != 0;
+    }
+
+    /** Whether it is pooled, yet on the heap. */
+    boolean isBench() {
+        return slab != null && base == 0;
     }
 
     /** Where a send reads from. */

@@ -1,22 +1,25 @@
 package io.gyre.buffer.internal;
 
-/** One loop's off-heap memory. It may be built anywhere, allocates on first use, and is then used on that loop alone. */
+import org.jspecify.annotations.Nullable;
+
+/** One loop's pooled memory. It may be built anywhere, allocates on first use, and is then used on that loop alone. */
 public final class SegmentPool {
     public static final int SMALLEST = 512;
     public static final int LARGEST = 64 * 1024;
 
-    private static final int SCRATCH_BYTES = 4096;
+    /** One full read, behind the start of a small message from the read before. */
+    static final int BENCH_BYTES = LARGEST + 1024;
+
+    private static final int MOST_BENCHES = 4;
 
     // Each size is at most eight times the last, which bounds what a few waiting bytes can pin.
-    private final SizeClass tiny = new SizeClass(this, SMALLEST, 128 * 1024);
-    private final SizeClass small = new SizeClass(this, 4 * 1024, 256 * 1024);
-    private final SizeClass medium = new SizeClass(this, 16 * 1024, 256 * 1024);
-    private final SizeClass large = new SizeClass(this, LARGEST, 512 * 1024);
-    private final SizeClass[] all = {tiny, small, medium, large};
+    private final SizeClass tiny = new SizeClass(this, SMALLEST, 128 * 1024, false);
+    private final SizeClass small = new SizeClass(this, 4 * 1024, 256 * 1024, false);
+    private final SizeClass medium = new SizeClass(this, 16 * 1024, 256 * 1024, false);
+    private final SizeClass large = new SizeClass(this, LARGEST, 512 * 1024, false);
+    private final SizeClass benches = new SizeClass(this, BENCH_BYTES, BENCH_BYTES, true);
+    private final SizeClass[] all = {tiny, small, medium, large, benches};
     private final MemoryBudget budget;
-
-    /** Where text passes on its way to a String, which can only be made from an array. */
-    public final byte[] scratch = new byte[SCRATCH_BYTES];
 
     long usedBytes;
     private long slabBytes;
@@ -31,6 +34,12 @@ public final class SegmentPool {
      */
     public Segment take(long bytes) {
         return classFor(bytes).take();
+    }
+
+    /** One of the few heap segments on which the running callback's small messages are handled, if one is free. */
+    @Nullable
+    Segment takeBench() {
+        return benches.hasSpare(MOST_BENCHES) ? benches.take() : null;
     }
 
     int capacityFor(long bytes) {

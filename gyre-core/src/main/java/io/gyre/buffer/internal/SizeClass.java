@@ -12,13 +12,20 @@ final class SizeClass {
     final int segmentBytes;
     final int slabBytes;
 
+    private final boolean onHeap;
     private final List<Slab> slabs = new ArrayList<>();
     private @Nullable Segment free;
 
-    SizeClass(SegmentPool pool, int segmentBytes, int slabBytes) {
+    SizeClass(SegmentPool pool, int segmentBytes, int slabBytes, boolean onHeap) {
         this.pool = pool;
         this.segmentBytes = segmentBytes;
         this.slabBytes = slabBytes;
+        this.onHeap = onHeap;
+    }
+
+    /** Whether a segment can be taken without going past this many slabs. */
+    boolean hasSpare(int mostSlabs) {
+        return free != null || slabs.size() < mostSlabs;
     }
 
     Segment take() {
@@ -40,7 +47,7 @@ final class SizeClass {
         if (segment != null) {
             return segment;
         }
-        Slab slab = new Slab(this);
+        Slab slab = new Slab(this, onHeap);
         slabs.add(slab);
         pool.slabsChanged(slabBytes);
         return requireNonNull(slab.cut());

@@ -5,24 +5,34 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** One native allocation, cut into segments of one size. */
+/** One allocation, cut into segments of one size. */
 final class Slab {
     private static final int CACHE_LINE = 64;
 
     final SizeClass sizeClass;
     int inUse;
 
-    // Confined, because closing a shared arena stops every thread in the JVM for a handshake.
-    private final Arena arena = Arena.ofConfined();
+    private final @Nullable Arena arena;
+    private final byte @Nullable [] array;
     private final ByteBuffer memory;
     private final long address;
     private int cut;
 
-    Slab(SizeClass sizeClass) {
+    Slab(SizeClass sizeClass, boolean onHeap) {
         this.sizeClass = sizeClass;
-        MemorySegment allocation = arena.allocate(sizeClass.slabBytes, CACHE_LINE);
-        memory = allocation.asByteBuffer();
-        address = allocation.address();
+        if (onHeap) {
+            arena = null;
+            array = new byte[sizeClass.slabBytes];
+            memory = ByteBuffer.wrap(array);
+            address = 0;
+        } else {
+            // Confined, because closing a shared arena stops every thread in the JVM for a handshake.
+            arena = Arena.ofConfined();
+            MemorySegment allocation = arena.allocate(sizeClass.slabBytes, CACHE_LINE);
+            array = null;
+            memory = allocation.asByteBuffer();
+            address = allocation.address();
+        }
     }
 
     /** A segment that was never used, or null when all have been cut. */
@@ -33,7 +43,7 @@ final class Slab {
         }
         int start = cut;
         cut += sizeClass.segmentBytes;
-        return new Segment(memory, address, start, cut, this);
+        return new Segment(memory, array, address, start, cut, this);
     }
 
     void recycle(Segment segment) {
@@ -42,6 +52,8 @@ final class Slab {
     }
 
     void free() {
-        arena.close();
+        if (arena != null) {
+            arena.close();
+        }
     }
 }
