@@ -23,10 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class Channel<O> {
     final Connection connection;
     final HandlerNode end;
+    private final Outbound outbound;
 
     Channel(Connection connection, HandlerNode end) {
         this.connection = connection;
         this.end = end;
+        outbound = connection.outbound;
     }
 
     /**
@@ -37,17 +39,17 @@ public final class Channel<O> {
      *     reference; never to mean "slow down", which is {@link #isWritable()}
      */
     public boolean write(O message) {
-        return connection.outbound.write(this, requireNonNull(message, "message"));
+        return outbound.write(this, requireNonNull(message, "message"));
     }
 
     /** Sends now. The future completes when the system has taken everything written so far, or fails if it cannot. */
     public LoopFuture<@Nullable Void> flush() {
-        return connection.outbound.flush();
+        return outbound.flush();
     }
 
     /** Writes and flushes. The future fails if the write was refused. */
     public LoopFuture<@Nullable Void> writeAndFlush(O message) {
-        return write(message) ? flush() : connection.outbound.refused();
+        return write(message) ? flush() : outbound.refused();
     }
 
     /**
@@ -56,7 +58,7 @@ public final class Channel<O> {
      * closes, as the stream would otherwise have a gap.
      */
     public LoopFuture<@Nullable Void> sendFile(Path file, long offset, long length) {
-        return connection.outbound.sendFile(this, new FileTransfer(file, offset, length, loop().newPromise()));
+        return outbound.sendFile(this, new FileTransfer(file, offset, length, loop().newPromise()));
     }
 
     /** {@return false while the write queue is over the high water mark, and for good once writes are refused} */
@@ -76,7 +78,7 @@ public final class Channel<O> {
 
     /** Ends the output after what was written, and goes on reading. The future completes when that has been sent. */
     public LoopFuture<@Nullable Void> shutdownOutput() {
-        return connection.outbound.shutdownOutput();
+        return outbound.shutdownOutput();
     }
 
     /** Delivers what was written, then closes. No message arrives after this call. Returns a {@link #closeFuture()}. */
@@ -142,6 +144,7 @@ public final class Channel<O> {
     /** Replaces the limits, from the next message on. */
     public void setLimits(Limits limits) {
         connection.limits = requireNonNull(limits, "limits");
+        connection.queue.attendToNextWrite();
         connection.wake();
     }
 

@@ -12,6 +12,11 @@ final class CodecNode extends Node {
 
     private static final int MOST_MESSAGES_FROM_NOTHING = 10_000;
 
+    private static final int SMALL_BYTES = 1024;
+
+    /** Whether the stream is, of late, one of messages that are worth moving to a bench. */
+    private boolean smallMessages = true;
+
     private final @Nullable Decoder<?> decoder;
     private final @Nullable Encoder<Object> encoder;
 
@@ -54,7 +59,13 @@ final class CodecNode extends Node {
     private void decodeAll(Decoder<?> decoder) {
         Buffer in = bytes();
         Chain chain = BUFFERS.chain(in);
+        if (smallMessages) {
+            chain.moveToBench();
+        }
+        Connection connection = this.connection;
+        Inbound inbound = connection.inbound;
         int fromNothing = 0;
+        long lastLength = 0;
         do {
             long before = chain.size;
             Limits limits = connection.limits;
@@ -67,8 +78,10 @@ final class CodecNode extends Node {
             }
             boolean consumed = chain.size < before;
             if (message != null) {
+                lastLength = before - chain.size;
                 pass(message, chain);
             } else if (!consumed) {
+                smallMessages = lastLength < SMALL_BYTES && chain.size < SMALL_BYTES;
                 awaitMoreBytes(Math.max(limits.maxUnreadBytes(), (long) limits.maxFrameBytes() + FRAMING_BYTES));
                 return;
             }
@@ -77,7 +90,7 @@ final class CodecNode extends Node {
                 failInput(endless(decoder));
                 return;
             }
-        } while (connection.inbound.mayRun(this));
+        } while (inbound.mayRun(this));
     }
 
     private void pass(Object message, Chain source) {

@@ -68,8 +68,8 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         remote = ends.remote;
         wire = new Wire(this);
         inbound = new Inbound(this);
-        outbound = new Outbound(this);
         queue = new WriteQueue(this);
+        outbound = new Outbound(this);
         flow = new Flow(this, backPressure);
         opened = core.turnNanos();
         lastReceived = opened;

@@ -113,7 +113,10 @@ final class Flow {
         connection.core.requestFlush(connection);
         Limits limits = connection.limits;
         long bytes = memoryBytes();
-        if (bytes > limits.highWaterMark() || bytes > limits.maxQueuedBytes()) {
+        long mark = Math.min(limits.highWaterMark(), limits.maxQueuedBytes());
+        if (bytes <= mark) {
+            connection.queue.stayQuietUpTo(mark - held);
+        } else {
             if (earlySends < EARLY_SENDS_IN_A_TURN || bytes > limits.maxQueuedBytes()) {
                 earlySends = (byte) Math.min(earlySends + 1, EARLY_SENDS_IN_A_TURN);
                 send();

@@ -73,10 +73,12 @@ final class Inbound {
         pumping = true;
         connection.lease.enter();
         connection.core.working(connection);
+        connection.queue.beginBatch();
         try {
             runCallbacks();
             compact();
         } finally {
+            connection.queue.endBatch();
             connection.core.working(null);
             connection.lease.exit();
             pumping = false;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
+import io.gyre.buffer.internal.Lease;
 import io.gyre.channel.Mailbox.Letter;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
@@ -18,6 +19,8 @@ final class Outbound {
     private record Errand(Runnable callbacks) {}
 
     private final Connection connection;
+    private final Lease lease;
+    private final WriteQueue queue;
     private final Mailbox mailbox = new Mailbox();
 
     /** How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. */
@@ -39,16 +42,44 @@ final class Outbound {
 
     Outbound(Connection connection) {
         this.connection = connection;
+        lease = connection.lease;
+        queue = connection.queue;
     }
 
+    /** The hot path, a write from one of the connection's own callbacks, is kept to a few loads that are near. */
     boolean write(Channel<?> channel, Object message) {
-        if (!connection.core.inLoop() || !mailbox.isClearFor(channel) || busy != 0 || backlog != null) {
-            return writeInTurn(channel, message);
+        if (!lease.isHeld() || !isClearFor(channel)) {
+            return writeFromOutside(channel, message);
         }
+        requireUsable(message);
+        busy = 1;
+        try {
+            channel.end.below().write(message);
+        } finally {
+            busy = 0;
+        }
+        if (queue.needsAttention() || afterStages != null || !mailbox.isClearFor(channel)) {
+            catchUp();
+        }
+        return !broken;
+    }
+
+    private boolean isClearFor(Channel<?> channel) {
+        return mailbox.isClearFor(channel) && busy == 0 && backlog == null;
+    }
+
+    /** A buffer whose loan has ended is the caller's error, so it throws here and not in an encoder. */
+    private static void requireUsable(Object message) {
         if (message instanceof Buffer bytes) {
-            // A buffer whose loan has ended is the caller's error, so it throws here and not in an encoder.
             var _ = bytes.isEmpty();
         }
+    }
+
+    private boolean writeFromOutside(Channel<?> channel, Object message) {
+        if (!connection.core.inLoop() || !isClearFor(channel)) {
+            return writeInTurn(channel, message);
+        }
+        requireUsable(message);
         enter();
         try {
             channel.end.below().write(message);
@@ -130,16 +161,20 @@ final class Outbound {
 
     void enter() {
         busy++;
-        connection.lease.enter();
+        lease.enter();
     }
 
     void leave() {
-        connection.lease.exit();
+        lease.exit();
         if (--busy == 0) {
-            connection.flow.queued();
-            if (afterStages != null || !mailbox.isEmpty()) {
-                drain();
-            }
+            catchUp();
+        }
+    }
+
+    private void catchUp() {
+        connection.flow.queued();
+        if (afterStages != null || !mailbox.isEmpty()) {
+            drain();
         }
     }
 
@@ -163,7 +198,7 @@ final class Outbound {
             return;
         }
         busy++;
-        connection.lease.enter();
+        lease.enter();
         for (; afterStages != null; afterStages = afterStages.isEmpty() ? null : afterStages) {
             afterStages.remove().run();
         }
@@ -173,7 +208,7 @@ final class Outbound {
                 connection.wake();
             }
         }
-        connection.lease.exit();
+        lease.exit();
         busy--;
         connection.flow.queued();
         if (afterStages != null) {

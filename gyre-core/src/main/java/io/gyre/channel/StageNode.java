@@ -92,6 +92,7 @@ final class StageNode extends Node {
     Buffer sink() {
         if (sink == null) {
             sink = connection.newBuffer();
+            BUFFERS.chain(sink).mayUseBench = true;
         }
         return sink;
     }
@@ -106,6 +107,7 @@ final class StageNode extends Node {
         }
         unflushed = true;
         connection.flow.stagesToFlush = true;
+        connection.queue.attendToNextWrite();
         enter();
         try {
             stage.onWrite(context, message);

@@ -7,12 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The socket's end of a pipeline. Input starts at the node above it, so it only ever takes output. */
 final class Wire extends Node {
+    /** What encoders write into. The kernel never sees it, so nothing that they do can free memory in flight. */
+    private final Buffer sink;
+
     /** Nodes that an edit has unlinked, and that may yet hold memory or be owed a callback. */
     private @Nullable List<Node> retired;
 
     Wire(Connection connection) {
         super(connection);
         streamed = true;
+        sink = connection.newBuffer();
     }
 
     void retire(Node node) {
@@ -51,12 +55,14 @@ final class Wire extends Node {
 
     @Override
     Buffer sink() {
-        return connection.queue.sink;
+        return sink;
     }
 
     @Override
     void write(Object message) {
-        connection.queue.add((Buffer) message);
+        if (message != sink) {
+            sink.write((Buffer) message);
+        }
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.gyre.channel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.Promise;
@@ -17,14 +16,12 @@ final class WriteQueue {
     /** A flush that completes when the stream has been sent up to a position. */
     private record Mark(long position, Promise<@Nullable Void> sent) {}
 
-    /** What encoders write into. The kernel never sees it, so nothing that they do can free memory in flight. */
-    final Buffer sink;
-
     private final Connection connection;
     private final Chain pending;
     private final Chain sending;
     private @Nullable ArrayDeque<Mark> marks;
     private @Nullable ArrayDeque<FileTransfer> files;
+    private long quietBytes = -1;
     private long position;
     private long fileBytes;
     private boolean inFlight;
@@ -38,15 +35,32 @@ final class WriteQueue {
 
     WriteQueue(Connection connection) {
         this.connection = connection;
-        sink = connection.newBuffer();
-        pending = Node.BUFFERS.chain(sink);
+        pending = Node.BUFFERS.chain(connection.wire.sink());
         sending = new Chain(connection.core.pool());
     }
 
-    void add(Buffer bytes) {
-        if (bytes != sink) {
-            sink.write(bytes);
-        }
+    /** The connection's own callbacks are about to run, and may write many small messages. */
+    void beginBatch() {
+        pending.mayUseBench = true;
+    }
+
+    void endBatch() {
+        pending.mayUseBench = false;
+        pending.leaveBench();
+    }
+
+    /** Whether the last write may have changed anything for {@link Flow}. */
+    boolean needsAttention() {
+        return pending.size > quietBytes;
+    }
+
+    /** A flush has been asked for, so writes need no attention until the queue holds this much. */
+    void stayQuietUpTo(long bytes) {
+        quietBytes = bytes - sending.size;
+    }
+
+    void attendToNextWrite() {
+        quietBytes = -1;
     }
 
     void add(FileTransfer file) {
@@ -90,6 +104,7 @@ final class WriteQueue {
     }
 
     private long end() {
+        attendToNextWrite();
         pending.drainTo(sending);
         return position + sending.size + fileBytes;
     }
@@ -122,6 +137,7 @@ final class WriteQueue {
 
     /** Sends until the queue is empty, a send stays in flight, or other connections are due a turn. */
     void send() {
+        attendToNextWrite();
         if (finished) {
             pending.clear();
             return;
