@@ -1,0 +1,190 @@
+package io.gyre.buffer;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gyre.buffer.internal.BufferAccess;
+import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Lease;
+import io.gyre.buffer.internal.MemoryBudget;
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random operations on heap and pooled buffers, each checked against a string of the same bytes. */
+class BufferModelTest {
+    private final SegmentPool pool = new SegmentPool(new MemoryBudget(Long.MAX_VALUE));
+    private final Lease lease = new Lease();
+    private SplittableRandom random = new SplittableRandom(0);
+
+    private record Pair(Buffer buffer, StringBuilder model) {
+        Chain chain() {
+            return BufferAccess.get().chain(buffer);
+        }
+
+        String take(int length) {
+            String taken = model.substring(0, length);
+            model.delete(0, length);
+            return taken;
+        }
+    }
+
+    static LongStream seeds() {
+        return LongStream.range(0, 40);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void behavesAsAQueueOfBytesAndReturnsAllItsMemory(long seed) {
+        random = new SplittableRandom(seed);
+        List<Pair> pairs = List.of(new Pair(new Buffer(), new StringBuilder()), pooled(), pooled());
+        lease.enter();
+        for (int step = 0; step < 400; step++) {
+            Pair pair = pairs.get(random.nextInt(3));
+            Pair other = pairs.get((pairs.indexOf(pair) + 1 + random.nextInt(2)) % 3);
+            switch (random.nextInt(4)) {
+                case 0 -> add(pair);
+                case 1 -> take(pair, other);
+                case 2 -> look(pair);
+                default -> rearrange(pair);
+            }
+            assertThat(pair.buffer.size()).isEqualTo(pair.model.length());
+        }
+        for (Pair pair : pairs) {
+            assertThat(pair.buffer.readBytes().toString(ISO_8859_1)).isEqualTo(pair.model.toString());
+        }
+        lease.exit();
+
+        assertThat(pool.usedBytes()).isZero();
+        pool.trim();
+        assertThat(pool.budget().allocated()).isZero();
+    }
+
+    private Pair pooled() {
+        return new Pair(BufferAccess.get().wrap(new Chain(pool), lease), new StringBuilder());
+    }
+
+    private int length(int most) {
+        return random.nextInt(Math.min(most, 1 << random.nextInt(18)) + 1);
+    }
+
+    private void add(Pair pair) {
+        int kind = random.nextInt(9);
+        byte[] bytes = new byte[kind < 4 ? 1 << kind : length(100_000)];
+        random.nextBytes(bytes);
+        ByteBuffer view = ByteBuffer.wrap(bytes);
+        String text = new String(bytes, ISO_8859_1);
+        switch (kind) {
+            case 0 -> pair.buffer.writeByte(view.get());
+            case 1 -> pair.buffer.writeShort(view.getShort());
+            case 2 -> pair.buffer.writeInt(view.getInt());
+            case 3 -> pair.buffer.writeLong(view.getLong());
+            case 4 -> pair.buffer.write(bytes);
+            case 5 -> pair.buffer.write(Bytes.copyOf(bytes));
+            case 6 -> pair.buffer.write(view);
+            case 7 -> pair.buffer.writeString(text, ISO_8859_1);
+            default -> receive(pair, view);
+        }
+        pair.model.append(text);
+    }
+
+    private void receive(Pair pair, ByteBuffer bytes) {
+        while (pair.chain().pool != null && bytes.hasRemaining()) {
+            Segment segment = pool.take(SegmentPool.LARGEST);
+            int count = Math.min(bytes.remaining(), 1 + length(segment.room() - 1));
+            segment.roomView().put(bytes.slice(bytes.position(), count));
+            segment.tail += count;
+            bytes.position(bytes.position() + count);
+            pair.chain().append(segment);
+        }
+        pair.buffer.write(bytes);
+    }
+
+    private void take(Pair pair, Pair other) {
+        int length = length(pair.model.length());
+        String expected = pair.take(length);
+        switch (random.nextInt(6)) {
+            case 0 -> pair.buffer.skip(length);
+            case 1 -> assertThat(pair.buffer.readString(length, ISO_8859_1)).isEqualTo(expected);
+            case 2 -> assertThat(pair.buffer.readBytes(length)).isEqualTo(Bytes.of(expected, ISO_8859_1));
+            case 3 -> {
+                ByteBuffer target = ByteBuffer.allocate(length);
+                assertThat(pair.buffer.read(target)).isEqualTo(length);
+                assertThat(Bytes.copyOf(target.flip())).isEqualTo(Bytes.of(expected, ISO_8859_1));
+            }
+            case 4 -> {
+                other.buffer.write(pair.buffer, length);
+                other.model.append(expected);
+            }
+            default -> lend(pair, other, expected);
+        }
+    }
+
+    /** The frame must stay intact while its source and the pool go on being used. */
+    private void lend(Pair source, Pair other, String expected) {
+        Pair frame = new Pair(source.buffer.lend(expected.length()), new StringBuilder(expected));
+        if (random.nextBoolean()) {
+            int skipped = length(source.model.length());
+            source.take(skipped);
+            source.buffer.skip(skipped);
+            add(other);
+        }
+        for (int round = random.nextInt(3); round > 0; round--) {
+            look(frame);
+            int length = random.nextBoolean() ? frame.model.length() : length(frame.model.length());
+            other.buffer.write(frame.buffer, length);
+            other.model.append(frame.take(length));
+            if (random.nextInt(4) == 0) {
+                add(frame);
+            }
+        }
+        assertThat(frame.buffer.getBytes(0, frame.buffer.size()).toString(ISO_8859_1))
+                .isEqualTo(frame.model.toString());
+        lease.endLoan(source.chain());
+    }
+
+    private void look(Pair pair) {
+        int size = pair.model.length();
+        int from = random.nextInt(size + 1);
+        char wanted = (char) random.nextInt(256);
+        assertThat(pair.buffer.indexOf((byte) wanted, from))
+                .isEqualTo(pair.model.indexOf(String.valueOf(wanted), from));
+        if (size >= Long.BYTES) {
+            int index = random.nextInt(size - Long.BYTES + 1);
+            ByteBuffer expected = ByteBuffer.wrap(
+                    pair.model.substring(index, index + Long.BYTES).getBytes(ISO_8859_1));
+            assertThat(pair.buffer.getByte(index)).isEqualTo(expected.get(0));
+            assertThat(pair.buffer.getShort(index)).isEqualTo(expected.getShort(0));
+            assertThat(pair.buffer.getInt(index)).isEqualTo(expected.getInt(0));
+            assertThat(pair.buffer.getLong(index)).isEqualTo(expected.getLong(0));
+        }
+    }
+
+    /** What a connection does to its chains between callbacks. */
+    private void rearrange(Pair pair) {
+        Chain chain = pair.chain();
+        switch (random.nextInt(6)) {
+            case 0 -> chain.compact();
+            case 1 -> chain.moveToBench();
+            case 2 -> chain.mayUseBench = random.nextBoolean();
+            case 3 -> pool.trim();
+            case 4 -> {
+                pair.model.setLength(pair.model.length() - length(pair.model.length()));
+                chain.truncate(pair.model.length());
+            }
+            default -> {
+                long ready = chain.pool == null ? 0 : chain.prepareSend(chain.size);
+                for (Segment segment = chain.first; ready > 0; segment = segment.next) {
+                    assertThat(segment.isNative()).isTrue();
+                    assertThat(segment.length()).isPositive();
+                    ready -= segment.length();
+                }
+            }
+        }
+    }
+}
