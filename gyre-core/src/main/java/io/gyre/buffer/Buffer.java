@@ -34,10 +34,15 @@ public final class Buffer {
             public Chain chain(Buffer buffer) {
                 return buffer.chain;
             }
+
+            @Override
+            public void bind(Buffer buffer, Chain chain) {
+                buffer.chain = chain;
+            }
         });
     }
 
-    private final Chain chain;
+    private Chain chain;
     private final @Nullable Lease lease;
 
     /** Creates an empty buffer on the heap. */

@@ -4,15 +4,42 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.Promise;
+import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
-/** Resolves an address that a socket is to be given, where only one can be used. */
+/** Resolves socket addresses, and keeps them small. */
 final class Addresses {
+    static final long NOT_PACKED = -1;
+
     private Addresses() {}
 
-    /** Passes on the address, or its name's first; or fails the promise. */
+    /** An IPv4 address with no name, and its port, as one number; or {@link #NOT_PACKED}. */
+    static long pack(SocketAddress address) {
+        if (address instanceof InetSocketAddress inet
+                && inet.getAddress() instanceof Inet4Address ip
+                && inet.getHostString().equals(ip.getHostAddress())) {
+            return Integer.toUnsignedLong(ByteBuffer.wrap(ip.getAddress()).getInt()) << Short.SIZE | inet.getPort();
+        }
+        return NOT_PACKED;
+    }
+
+    static InetSocketAddress unpack(long packed) {
+        byte[] ip = ByteBuffer.allocate(Integer.BYTES)
+                .putInt((int) (packed >>> Short.SIZE))
+                .array();
+        try {
+            return new InetSocketAddress(InetAddress.getByAddress(ip), (char) packed);
+        } catch (UnknownHostException e) {
+            throw new AssertionError("four bytes are an address", e);
+        }
+    }
+
+    /** Where only one can be used: passes on the address, or its name's first; or fails the promise. */
     static void resolve(EventLoop loop, SocketAddress address, Promise<?> promise, Consumer<SocketAddress> next) {
         if (!(address instanceof InetSocketAddress inet && inet.isUnresolved())) {
             next.accept(address);

@@ -183,13 +183,13 @@ public final class Channel<O> {
     /** {@return the value of an attribute, or null} */
     public <T> @Nullable T get(AttributeKey<T> key) {
         @SuppressWarnings("unchecked") // Only set() puts a value under a key.
-        T value = (T) connection.attributes().get(key);
+        T value = (T) connection.ownExtras().attributes().get(key);
         return value;
     }
 
     /** Sets an attribute, or removes it if the value is null. Attributes last through an upgrade. */
     public <T> void set(AttributeKey<T> key, @Nullable T value) {
-        connection.attributes().compute(key, (_, _) -> value);
+        connection.ownExtras().attributes().compute(key, (_, _) -> value);
     }
 
     /** {@return the place between the {@link ByteFilter}s next to the socket and the rest} On the loop only. */
@@ -233,7 +233,7 @@ public final class Channel<O> {
 
     /** {@return the peer's address, also after close} */
     public SocketAddress remoteAddress() {
-        return connection.remote;
+        return connection.remote();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.gyre.channel;
 
 import io.gyre.loop.CloseCause;
 import java.net.SocketTimeoutException;
+import java.util.OptionalLong;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Event;
@@ -41,8 +42,17 @@ final class ChannelEvents {
         }
     }
 
-    static void closed(Connection connection, long lifeNanos, @Nullable Throwable cause) {
+    static void opened(Connection connection) {
         if (FlightRecorder.isInitialized()) {
+            connection.ownExtras().opened = OptionalLong.of(connection.core.turnNanos());
+        }
+    }
+
+    static void closed(Connection connection, @Nullable Throwable cause) {
+        if (FlightRecorder.isInitialized()) {
+            OptionalLong opened = connection.extras.opened;
+            // The least long is the recorder's "not available".
+            long lifeNanos = opened.isPresent() ? connection.core.turnNanos() - opened.getAsLong() : Long.MIN_VALUE;
             Life.record(connection, lifeNanos, cause);
             if (cause instanceof LimitExceededException exceeded) {
                 LimitReached.record(connection, exceeded.limit(), String.valueOf(exceeded.getMessage()));

@@ -38,7 +38,7 @@ final class Closer extends Timer {
     // Input that meets a closed socket is answered with a reset, which can destroy replies that the peer has not read.
     private boolean mayProvokeReset() {
         long linger = Durations.nanos(connection.limits.closeLinger());
-        boolean quiet = !connection.hadTraffic || connection.core.turnNanos() - connection.lastTraffic() >= linger;
+        boolean quiet = !connection.hadTraffic || connection.core.turnNanos() - connection.lastTraffic >= linger;
         return linger > 0 && (wasPaused || !quiet);
     }
 
@@ -60,7 +60,7 @@ final class Closer extends Timer {
             return;
         }
         Duration timeout = connection.limits.closeTimeout();
-        long progress = connection.lastSent - began > 0 ? connection.lastSent : began;
+        long progress = connection.extras.lastSent - began > 0 ? connection.extras.lastSent : began;
         long deadline = progress + Durations.nanos(timeout);
         if (deadline - connection.core.loop().nanoTime() > 0) {
             connection.core.arm(this, deadline);

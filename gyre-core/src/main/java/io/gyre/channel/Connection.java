@@ -13,8 +13,6 @@ import io.gyre.loop.internal.Resident;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.channels.ClosedChannelException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +28,6 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     final LoopCore core;
     final StreamSocket socket;
     final SocketAddress local;
-    final SocketAddress remote;
     final Lease lease = new Lease();
     final Wire wire;
     final Inbound inbound;
@@ -38,19 +35,17 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     final WriteQueue queue;
     final Flow flow;
     volatile Limits limits;
-    long lastReceived;
-    long lastSent;
+    volatile Extras extras = Extras.NONE;
+    long lastTraffic;
     boolean hadTraffic;
 
     private @Nullable Runnable whenClosed;
     private @Nullable HandlerNode top;
-    private @Nullable Timers timers;
-    private @Nullable Closer closer;
-    private volatile @Nullable Futures futures;
-    private @Nullable Map<AttributeKey<?>, Object> attributes;
-    private volatile @Nullable Throwable cause;
+
+    /** An InetSocketAddress is four objects, so an IPv4 peer's is kept as a number. Any other is an extra. */
+    private final long packedRemote;
+
     private volatile boolean closed;
-    private final long opened;
     private boolean woken;
     private boolean inputEnded;
     private boolean socketFailed;
@@ -65,15 +60,17 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         this.socket = socket;
         this.limits = limits;
         local = ends.local;
-        remote = ends.remote;
+        packedRemote = Addresses.pack(ends.remote);
+        queue = new WriteQueue(this);
         wire = new Wire(this);
         inbound = new Inbound(this);
-        queue = new WriteQueue(this);
         outbound = new Outbound(this);
         flow = new Flow(this, backPressure);
-        opened = core.turnNanos();
-        lastReceived = opened;
-        lastSent = opened;
+        lastTraffic = core.turnNanos();
+        if (packedRemote == Addresses.NOT_PACKED) {
+            ownExtras().remote = ends.remote;
+        }
+        ChannelEvents.opened(this);
     }
 
     /** Builds the pipeline over the attached socket and opens it. If that throws, the connection has been aborted. */
@@ -112,8 +109,9 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
 
     @Override
     public void received(Segment data) {
-        hadTraffic = true;
-        lastReceived = core.turnNanos();
+        if (stamp()) {
+            extras.lastReceived = lastTraffic;
+        }
         core.counters().received(data.length());
         inbound.received(data);
         if (core.pool().budget().isTight()) {
@@ -134,6 +132,7 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     @Override
     public void receiveFailed(IOException error) {
         inputEnded = true;
+        Closer closer = extras.closer;
         if (closer == null || !closer.isLingering()) {
             socketFailed(error);
         }
@@ -162,9 +161,17 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     }
 
     void noteSent(long bytes) {
-        hadTraffic = true;
-        lastSent = core.turnNanos();
+        if (stamp()) {
+            extras.lastSent = lastTraffic;
+        }
         core.counters().sent(bytes);
+    }
+
+    /** Notes traffic, and returns whether a timer may want to know its direction. */
+    private boolean stamp() {
+        hadTraffic = true;
+        lastTraffic = core.turnNanos();
+        return extras != Extras.NONE;
     }
 
     // The loop's calls.
@@ -215,6 +222,7 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
             return;
         }
         inbound.updateReading();
+        Timers timers = extras.timers;
         if (timers != null) {
             timers.update();
         }
@@ -224,8 +232,10 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
             }
             return;
         }
+        Closer closer = extras.closer;
         if (closer == null) {
             closer = new Closer(this);
+            ownExtras().closer = closer;
         }
         if (!socketFailed) {
             closer.proceed();
@@ -311,8 +321,8 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     }
 
     private synchronized void note(@Nullable Throwable error) {
-        if (cause == null && !closed) {
-            cause = error;
+        if (error != null && extras.cause == null && !closed) {
+            ownExtras().cause = error;
         }
     }
 
@@ -326,16 +336,11 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         }
         released = true;
         inbound.die();
-        if (timers != null) {
-            timers.cancelAll();
-        }
-        if (closer != null) {
-            core.disarm(closer);
-        }
+        Throwable cause = extras.cause;
         Teardown.release(this, cause);
         core.remove(this);
         core.counters().channelClosed(ChannelEvents.classify(cause, socketFailed, shutDown));
-        ChannelEvents.closed(this, core.turnNanos() - opened, cause);
+        ChannelEvents.closed(this, cause);
         if (whenClosed != null) {
             whenClosed.run();
         }
@@ -350,42 +355,36 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
 
     /** Why output is refused: the first cause if there is one. */
     Throwable closedError() {
-        Throwable first = cause;
+        Throwable first = extras.cause;
         return first != null ? first : new ClosedException();
     }
 
-    synchronized Futures futures() {
-        if (futures == null) {
-            futures = new Futures();
-        }
-        return futures;
+    Extras ownExtras() {
+        Extras own = extras;
+        return own != Extras.NONE ? own : newExtras();
     }
 
-    @Nullable
-    Futures futuresIfAny() {
-        return futures;
+    private synchronized Extras newExtras() {
+        if (extras == Extras.NONE) {
+            extras = new Extras(lastTraffic);
+        }
+        return extras;
     }
 
-    synchronized Map<AttributeKey<?>, Object> attributes() {
-        if (attributes == null) {
-            attributes = new ConcurrentHashMap<>(2);
-        }
-        return attributes;
+    Futures futures() {
+        return ownExtras().futures();
     }
 
     Timers timers() {
-        if (timers == null) {
-            timers = new Timers(this);
-        }
-        return timers;
+        return ownExtras().timers(this);
+    }
+
+    SocketAddress remote() {
+        return packedRemote == Addresses.NOT_PACKED ? requireNonNull(extras.remote) : Addresses.unpack(packedRemote);
     }
 
     Buffer newBuffer() {
         return Node.BUFFERS.wrap(new Chain(core.pool()), lease);
-    }
-
-    long lastTraffic() {
-        return lastReceived - lastSent > 0 ? lastReceived : lastSent;
     }
 
     boolean hasInputEnded() {
@@ -421,6 +420,6 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
 
     @Override
     public String toString() {
-        return "Channel[" + local + " <-> " + remote + "]";
+        return "Channel[" + local + " <-> " + remote() + "]";
     }
 }

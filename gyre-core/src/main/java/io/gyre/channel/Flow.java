@@ -15,9 +15,6 @@ final class Flow {
     private static final AtomicLongFieldUpdater<Flow> PUBLISHED =
             AtomicLongFieldUpdater.newUpdater(Flow.class, "published");
 
-    /** The bytes that stages have declared they hold. */
-    long held;
-
     boolean hasStages;
     boolean stagesToFlush;
     volatile boolean exempt;
@@ -29,9 +26,6 @@ final class Flow {
 
     /** The loop's own count, for other threads. */
     private volatile long published;
-
-    /** The part of that which is in files. */
-    private volatile long publishedFiles;
 
     private volatile boolean unwritable;
     private volatile boolean backPressure;
@@ -55,7 +49,7 @@ final class Flow {
     }
 
     long memoryBytes() {
-        return connection.queue.memoryBytes() + held;
+        return connection.queue.memoryBytes() + connection.extras.held;
     }
 
     private long fileBytes() {
@@ -92,7 +86,7 @@ final class Flow {
             // Before the letter is posted, so that the loop's look at the queue after it cannot miss this.
             unwritable = true;
         }
-        long inMemory = total - publishedFiles;
+        long inMemory = total - connection.extras.publishedFiles;
         // The write on top is judged when it has been encoded, and a send was tried.
         if (inMemory - estimate > limits.maxQueuedBytes()) {
             overLimit(inMemory, limits);
@@ -115,7 +109,7 @@ final class Flow {
         long bytes = memoryBytes();
         long mark = Math.min(limits.highWaterMark(), limits.maxQueuedBytes());
         if (bytes <= mark) {
-            connection.queue.stayQuietUpTo(mark - held);
+            connection.queue.stayQuietUpTo(mark - connection.extras.held);
         } else {
             if (earlySends < EARLY_SENDS_IN_A_TURN || bytes > limits.maxQueuedBytes()) {
                 earlySends = (byte) Math.min(earlySends + 1, EARLY_SENDS_IN_A_TURN);
@@ -136,7 +130,7 @@ final class Flow {
         if (stagesToFlush) {
             flushStages();
         }
-        connection.queue.send();
+        connection.queue.send(false);
     }
 
     private void flushStages() {
@@ -157,8 +151,8 @@ final class Flow {
 
     void publish() {
         long files = fileBytes();
-        if (files != publishedFiles) {
-            publishedFiles = files;
+        if (files != connection.extras.publishedFiles) {
+            connection.ownExtras().publishedFiles = files;
         }
         PUBLISHED.lazySet(this, memoryBytes() + files);
     }
@@ -170,7 +164,7 @@ final class Flow {
         publish();
         Limits limits = connection.limits;
         long inMemory = memoryBytes();
-        long bytes = inMemory + publishedFiles;
+        long bytes = inMemory + connection.extras.publishedFiles;
         if (inMemory > limits.maxQueuedBytes()) {
             overLimit(inMemory, limits);
             return;
@@ -190,7 +184,7 @@ final class Flow {
         }
         connection.inbound.setPausedByFlow((congested && backPressure) || shortOfMemory);
         FileTransfer fed = connection.outbound.currentFile();
-        if (fed != null && inMemory <= limits.lowWaterMark() && held == 0) {
+        if (fed != null && inMemory <= limits.lowWaterMark() && connection.extras.held == 0) {
             connection.wake();
         }
     }
@@ -206,7 +200,7 @@ final class Flow {
         unwritable = false;
         if (!connection.outbound.hasEnded()) {
             connection.inbound.notice(null, () -> connection.top().writable());
-            Futures futures = connection.futuresIfAny();
+            Futures futures = connection.extras.futures;
             if (futures != null) {
                 futures.writable.release();
             }
@@ -223,7 +217,7 @@ final class Flow {
 
     /** The socket's output has ended, after everything that was written. */
     void outputShut() {
-        Futures futures = connection.futuresIfAny();
+        Futures futures = connection.extras.futures;
         if (futures != null) {
             futures.outputShut.finish(null);
         }
@@ -231,14 +225,21 @@ final class Flow {
 
     /** No more writes are taken. */
     void outputEnded() {
-        Futures futures = connection.futuresIfAny();
+        Futures futures = connection.extras.futures;
         if (futures != null) {
             futures.writable.finish(connection.closedError());
         }
     }
 
+    /** Counts bytes that a stage has begun to hold, or no longer holds if negative. */
+    void hold(long bytes) {
+        if (bytes != 0) {
+            connection.ownExtras().held += bytes;
+        }
+    }
+
     void closed() {
-        held = 0;
+        hold(-connection.extras.held);
         publish();
     }
 

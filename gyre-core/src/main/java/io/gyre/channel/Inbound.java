@@ -1,6 +1,5 @@
 package io.gyre.channel;
 
-import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Segment;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -43,7 +42,6 @@ final class Inbound {
     private boolean again;
     private boolean reading;
     private @Nullable ArrayDeque<Notice> notices;
-    private @Nullable Runnable moves;
 
     Inbound(Connection connection) {
         this.connection = connection;
@@ -73,15 +71,15 @@ final class Inbound {
         pumping = true;
         connection.lease.enter();
         connection.core.working(connection);
-        connection.queue.beginBatch();
+        connection.queue.batchChanged();
         try {
             runCallbacks();
             compact();
         } finally {
-            connection.queue.endBatch();
             connection.core.working(null);
             connection.lease.exit();
             pumping = false;
+            connection.queue.batchChanged();
         }
         connection.settle();
     }
@@ -126,10 +124,7 @@ final class Inbound {
 
     private void compact() {
         for (Node node = connection.wire.above; node != null; node = node.above) {
-            if (node.bytes != null) {
-                Chain chain = Node.BUFFERS.chain(node.bytes);
-                chain.compact();
-            }
+            node.compact();
         }
     }
 
@@ -166,11 +161,11 @@ final class Inbound {
 
     /** Moves waiting input after an edit: at once, unless a callback may be reading it. */
     void rearrange(List<Node> sources, Runnable move) {
-        Runnable earlier = moves;
+        Runnable earlier = connection.extras.moves;
         boolean inUse = pumping
                 && sources.stream()
                         .anyMatch(node -> node.fresh || (node instanceof StageNode stage && stage.isReceiving()));
-        moves = earlier == null
+        connection.ownExtras().moves = earlier == null
                 ? move
                 : () -> {
                     earlier.run();
@@ -183,9 +178,9 @@ final class Inbound {
     }
 
     private void runMoves() {
-        Runnable due = moves;
+        Runnable due = connection.extras.moves;
         if (due != null) {
-            moves = null;
+            connection.ownExtras().moves = null;
             connection.lease.enter();
             due.run();
             connection.lease.exit();
@@ -216,6 +211,10 @@ final class Inbound {
             reading = wanted;
             connection.socket.setReading(wanted);
         }
+    }
+
+    boolean isPumping() {
+        return pumping;
     }
 
     boolean isPaused() {

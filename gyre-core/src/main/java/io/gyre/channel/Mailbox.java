@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * <p>One word holds both the letters not yet taken and the <em>gate</em>: who may write, or that the output has ended.
  * So a write is either ahead of a close or refused, and the loop needs one load to know that it may write directly.
  */
-final class Mailbox {
+class Mailbox {
+    private static final Object NOBODY_YET = new Object();
     private static final Object ENDED = new Object();
     private static final AtomicReferenceFieldUpdater<Mailbox, Object> STATE =
             AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Object.class, "state");
@@ -44,7 +45,7 @@ final class Mailbox {
     }
 
     /** The newest letter, or the gate if there is none. */
-    private volatile Object state = this;
+    private volatile Object state = NOBODY_YET;
 
     /** Whether this writer may write, and nothing is ahead of it. */
     boolean isClearFor(Object writer) {

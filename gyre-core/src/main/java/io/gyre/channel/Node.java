@@ -106,9 +106,26 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
 
     final Buffer bytes() {
         if (bytes == null) {
-            bytes = connection.newBuffer();
+            bytes = BUFFERS.wrap(Chain.RESTING, connection.lease);
+        }
+        if (BUFFERS.chain(bytes) == Chain.RESTING) {
+            BUFFERS.bind(bytes, connection.core.pool().takeChain());
         }
         return bytes;
+    }
+
+    /** Gives back all the memory that the waiting bytes can do without. No callback may be running. */
+    final void compact() {
+        if (bytes == null) {
+            return;
+        }
+        Chain chain = BUFFERS.chain(bytes);
+        if (chain.size > 0) {
+            chain.compact();
+        } else if (chain != Chain.RESTING) {
+            BUFFERS.bind(bytes, Chain.RESTING);
+            connection.core.pool().recycle(chain);
+        }
     }
 
     final long unreadBytes() {

@@ -5,14 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
 import io.gyre.buffer.internal.Lease;
-import io.gyre.channel.Mailbox.Letter;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a channel's writes, flushes and closes from any thread, and starts each down the pipeline in its turn. */
-final class Outbound {
+/**
+ * Takes a channel's writes, flushes and closes from any thread, and starts each down the pipeline in its turn. It is its
+ * own mailbox, which saves every connection an object and every write a load.
+ */
+final class Outbound extends Mailbox {
     private static final int LETTER_BYTES = 32;
     private static final int FIRST_GUESS_BYTES = 256;
 
@@ -21,7 +23,6 @@ final class Outbound {
     private final Connection connection;
     private final Lease lease;
     private final WriteQueue queue;
-    private final Mailbox mailbox = new Mailbox();
 
     /** How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. */
     private int busy;
@@ -48,7 +49,7 @@ final class Outbound {
 
     /** The hot path, a write from one of the connection's own callbacks, is kept to a few loads that are near. */
     boolean write(Channel<?> channel, Object message) {
-        if (!lease.isHeld() || !isClearFor(channel)) {
+        if (!lease.isHeld() || !mayWriteNow(channel)) {
             return writeFromOutside(channel, message);
         }
         requireUsable(message);
@@ -58,14 +59,14 @@ final class Outbound {
         } finally {
             busy = 0;
         }
-        if (queue.needsAttention() || afterStages != null || !mailbox.isClearFor(channel)) {
+        if (queue.needsAttention() || afterStages != null || !isClearFor(channel)) {
             catchUp();
         }
         return !broken;
     }
 
-    private boolean isClearFor(Channel<?> channel) {
-        return mailbox.isClearFor(channel) && busy == 0 && backlog == null;
+    private boolean mayWriteNow(Channel<?> channel) {
+        return isClearFor(channel) && busy == 0 && backlog == null;
     }
 
     /** A buffer whose loan has ended is the caller's error, so it throws here and not in an encoder. */
@@ -76,7 +77,7 @@ final class Outbound {
     }
 
     private boolean writeFromOutside(Channel<?> channel, Object message) {
-        if (!connection.core.inLoop() || !isClearFor(channel)) {
+        if (!connection.core.inLoop() || !mayWriteNow(channel)) {
             return writeInTurn(channel, message);
         }
         requireUsable(message);
@@ -90,7 +91,7 @@ final class Outbound {
     }
 
     private boolean writeInTurn(Channel<?> channel, Object message) {
-        if (!mailbox.admits(channel)) {
+        if (!admits(channel)) {
             return false;
         }
         Object kept = message instanceof Buffer bytes ? new Buffer().write(bytes) : message;
@@ -99,7 +100,7 @@ final class Outbound {
             connection.flow.arrived(estimate);
             return false;
         }
-        return post(new Letter(kept, channel, estimate), false);
+        return submit(new Letter(kept, channel, estimate), false);
     }
 
     private long estimate(Object message) {
@@ -114,12 +115,12 @@ final class Outbound {
 
     LoopFuture<@Nullable Void> flush() {
         Promise<@Nullable Void> sent = connection.core.loop().newPromise();
-        post(new Letter(new Signal(Signal.Kind.FLUSH, sent), null, 0), false);
+        submit(new Letter(new Signal(Signal.Kind.FLUSH, sent), null, 0), false);
         return sent.future();
     }
 
     LoopFuture<@Nullable Void> sendFile(Channel<?> channel, FileTransfer file) {
-        if (!post(new Letter(file, channel, 0), false)) {
+        if (!submit(new Letter(file, channel, 0), false)) {
             file.fail(connection.closedError());
         }
         return file.future();
@@ -127,12 +128,12 @@ final class Outbound {
 
     LoopFuture<@Nullable Void> shutdownOutput() {
         LoopFuture<@Nullable Void> shut = connection.futures().outputShut.add(connection.core.loop());
-        post(new Letter(new Signal(Signal.Kind.SHUTDOWN_OUTPUT, null), null, 0), true);
+        submit(new Letter(new Signal(Signal.Kind.SHUTDOWN_OUTPUT, null), null, 0), true);
         return shut;
     }
 
     void close() {
-        post(new Letter(new Signal(Signal.Kind.CLOSE, null), null, 0), true);
+        submit(new Letter(new Signal(Signal.Kind.CLOSE, null), null, 0), true);
     }
 
     LoopFuture<@Nullable Void> refused() {
@@ -141,19 +142,19 @@ final class Outbound {
         return refused.future();
     }
 
-    private boolean post(Letter letter, boolean last) {
-        Mailbox.Posted posted = mailbox.post(letter, last);
-        if (posted == Mailbox.Posted.REFUSED) {
+    private boolean submit(Letter letter, boolean last) {
+        Posted posted = post(letter, last);
+        if (posted == Posted.REFUSED) {
             connection.flow.arrived(letter.estimate);
             connection.wake();
             return false;
         }
         if (connection.core.inLoop()) {
             drain();
-        } else if (posted == Mailbox.Posted.FIRST && !connection.core.post(connection)) {
+        } else if (posted == Posted.FIRST && !connection.core.post(connection)) {
             // The loop is ending, and will not look again.
-            mailbox.end();
-            drop(mailbox.take());
+            end();
+            drop(take());
             return false;
         }
         return true;
@@ -173,7 +174,7 @@ final class Outbound {
 
     private void catchUp() {
         connection.flow.queued();
-        if (afterStages != null || !mailbox.isEmpty()) {
+        if (afterStages != null || !isEmpty()) {
             drain();
         }
     }
@@ -189,12 +190,12 @@ final class Outbound {
 
     /** Runs stages' callbacks behind the writes taken so far, unless the connection is aborted first. */
     void afterWrites(Runnable callbacks) {
-        post(new Letter(new Errand(callbacks), null, 0), false);
+        submit(new Letter(new Errand(callbacks), null, 0), false);
     }
 
     /** Carries out the letters that are there now. Later ones wait for a task, so that no producer holds the loop. */
     void drain() {
-        if (busy != 0 || (afterStages == null && backlog == null && mailbox.isEmpty())) {
+        if (busy != 0 || (afterStages == null && backlog == null && isEmpty())) {
             return;
         }
         busy++;
@@ -203,8 +204,8 @@ final class Outbound {
             afterStages.remove().run();
         }
         if (performBacklog()) {
-            backlog = mailbox.take();
-            if (performBacklog() && !mailbox.isEmpty()) {
+            backlog = take();
+            if (performBacklog() && !isEmpty()) {
                 connection.wake();
             }
         }
@@ -284,27 +285,10 @@ final class Outbound {
         }
     }
 
-    void admit(Channel<?> channel) {
-        mailbox.admit(channel);
-    }
-
-    boolean admits(Channel<?> channel) {
-        return mailbox.admits(channel);
-    }
-
-    boolean hasEnded() {
-        return mailbox.hasEnded();
-    }
-
-    /** Refuses new writes. Any thread. */
-    void end() {
-        mailbox.end();
-    }
-
     /** Refuses new writes, and drops those that have not yet been encoded. */
     void refuseWrites() {
         broken = true;
-        mailbox.end();
+        end();
     }
 
     /** The connection has closed. */
@@ -312,7 +296,7 @@ final class Outbound {
         refuseWrites();
         drop(backlog);
         backlog = null;
-        drop(mailbox.take());
+        drop(take());
     }
 
     private void drop(@Nullable Letter first) {

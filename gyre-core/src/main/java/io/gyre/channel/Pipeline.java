@@ -58,6 +58,6 @@ public final class Pipeline<I, O> {
 
     /** {@return the peer's address} */
     public SocketAddress remoteAddress() {
-        return last.connection.remote;
+        return last.connection.remote();
     }
 }

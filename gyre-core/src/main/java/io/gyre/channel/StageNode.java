@@ -205,7 +205,7 @@ final class StageNode extends Node {
         demand(false);
         connection.outbound.refuseWrites();
         connection.close(cause);
-        connection.flow.held -= everHeld - everReleased;
+        connection.flow.hold(everReleased - everHeld);
         everReleased = everHeld;
         passOwedClose();
         passSignals();
@@ -285,7 +285,7 @@ final class StageNode extends Node {
         }
         if (!failed) {
             everHeld += bytes;
-            connection.flow.held += bytes;
+            connection.flow.hold(bytes);
             connection.core.requestFlush(connection);
         }
     }
@@ -299,7 +299,7 @@ final class StageNode extends Node {
                     "cannot release " + bytes + " of " + (everHeld - everReleased) + " held");
         }
         everReleased += bytes;
-        connection.flow.held -= bytes;
+        connection.flow.hold(-bytes);
         connection.core.requestFlush(connection);
         passSignals();
     }

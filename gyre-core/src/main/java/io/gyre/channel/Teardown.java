@@ -9,6 +9,13 @@ final class Teardown {
 
     /** Drops the output, gives each layer its last callback, and returns all pooled memory. */
     static void release(Connection connection, @Nullable Throwable cause) {
+        Extras extras = connection.extras;
+        if (extras.timers != null) {
+            extras.timers.cancelAll();
+        }
+        if (extras.closer != null) {
+            connection.core.disarm(extras.closer);
+        }
         connection.outbound.discard();
         connection.queue.discard(connection.closedError());
         connection.flow.closed();

@@ -138,9 +138,9 @@ final class Timers {
 
         private long lastProgress() {
             long traffic = switch (timeout) {
-                case READ -> connection.lastReceived;
-                case WRITE -> connection.lastSent;
-                case IDLE -> connection.lastTraffic();
+                case READ -> connection.extras.lastReceived;
+                case WRITE -> connection.extras.lastSent;
+                case IDLE -> connection.lastTraffic;
             };
             return traffic - since > 0 ? traffic : since;
         }

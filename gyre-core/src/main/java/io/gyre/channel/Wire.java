@@ -7,8 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The socket's end of a pipeline. Input starts at the node above it, so it only ever takes output. */
 final class Wire extends Node {
-    /** What encoders write into. The kernel never sees it, so nothing that they do can free memory in flight. */
-    private final Buffer sink;
+    private final WriteQueue queue;
 
     /** Nodes that an edit has unlinked, and that may yet hold memory or be owed a callback. */
     private @Nullable List<Node> retired;
@@ -16,7 +15,7 @@ final class Wire extends Node {
     Wire(Connection connection) {
         super(connection);
         streamed = true;
-        sink = connection.newBuffer();
+        queue = connection.queue;
     }
 
     void retire(Node node) {
@@ -50,24 +49,22 @@ final class Wire extends Node {
 
     @Override
     void releaseBuffers() {
-        BUFFERS.chain(sink()).clear();
+        queue.discard(connection.closedError());
     }
 
     @Override
     Buffer sink() {
-        return sink;
+        return queue.sink();
     }
 
     @Override
     void write(Object message) {
-        if (message != sink) {
-            sink.write((Buffer) message);
-        }
+        queue.add((Buffer) message);
     }
 
     @Override
     void signal(Signal signal) {
-        connection.queue.signal(signal);
+        queue.signal(signal);
     }
 
     @Override

@@ -2,51 +2,84 @@ package io.gyre.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.Promise;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes and files that wait for the socket, and the one send that is in flight. It never calls user code. */
 final class WriteQueue {
     private static final int SENDS_AT_A_TIME = 16;
 
-    /** A flush that completes when the stream has been sent up to a position. */
-    private record Mark(long position, Promise<@Nullable Void> sent) {}
+    private static final byte SENDING = 0;
+    private static final byte SHUT = 1;
+    private static final byte FAILED = 2;
 
     private final Connection connection;
-    private final Chain pending;
-    private final Chain sending;
-    private @Nullable ArrayDeque<Mark> marks;
-    private @Nullable ArrayDeque<FileTransfer> files;
-    private long quietBytes = -1;
-    private long position;
-    private long fileBytes;
+
+    /** What encoders write into. The kernel never sees it, so nothing that they do can free memory in flight. */
+    private final Buffer sink;
+
+    // The pool's chains, and only while there is something to send.
+    private Chain pending = Chain.RESTING;
+    private Chain sending = Chain.RESTING;
+
+    private @Nullable Milestones milestones;
+    private int quietBytes = -1;
     private boolean inFlight;
     private boolean shutdownWanted;
     private boolean closeWanted;
 
-    /** Set once nothing more can be sent: the output was shut down, or a send failed. */
-    private boolean finished;
-
-    private boolean failed;
+    /** A byte where an enum would be clearer, as this class is then eight bytes smaller for every connection. */
+    private byte state = SENDING;
 
     WriteQueue(Connection connection) {
         this.connection = connection;
-        pending = Node.BUFFERS.chain(connection.wire.sink());
-        sending = new Chain(connection.core.pool());
+        sink = Node.BUFFERS.wrap(Chain.RESTING, connection.lease);
     }
 
-    /** The connection's own callbacks are about to run, and may write many small messages. */
-    void beginBatch() {
-        pending.mayUseBench = true;
+    Buffer sink() {
+        if (pending == Chain.RESTING) {
+            wakeUp();
+        }
+        return sink;
     }
 
-    void endBatch() {
-        pending.mayUseBench = false;
-        pending.leaveBench();
+    void add(Buffer bytes) {
+        if (bytes != sink) {
+            sink().write(bytes);
+        }
+    }
+
+    private void wakeUp() {
+        SegmentPool pool = connection.core.pool();
+        pending = pool.takeChain();
+        sending = pool.takeChain();
+        pending.mayUseBench = connection.inbound.isPumping();
+        Node.BUFFERS.bind(sink, pending);
+    }
+
+    private void rest() {
+        if (pending != Chain.RESTING) {
+            SegmentPool pool = connection.core.pool();
+            pool.recycle(sending);
+            pool.recycle(pending);
+            pending = Chain.RESTING;
+            sending = Chain.RESTING;
+            Node.BUFFERS.bind(sink, Chain.RESTING);
+        }
+    }
+
+    /** The connection's own callbacks, which may write many small messages, have begun or ended. */
+    void batchChanged() {
+        if (pending != Chain.RESTING) {
+            pending.mayUseBench = connection.inbound.isPumping();
+            pending.leaveBench();
+        }
     }
 
     /** Whether the last write may have changed anything for {@link Flow}. */
@@ -56,7 +89,7 @@ final class WriteQueue {
 
     /** A flush has been asked for, so writes need no attention until the queue holds this much. */
     void stayQuietUpTo(long bytes) {
-        quietBytes = bytes - sending.size;
+        quietBytes = Math.clamp(bytes - sending.size, -1, Integer.MAX_VALUE);
     }
 
     void attendToNextWrite() {
@@ -64,13 +97,8 @@ final class WriteQueue {
     }
 
     void add(FileTransfer file) {
-        if (file.remaining() > 0 && !finished) {
-            if (files == null) {
-                files = new ArrayDeque<>(2);
-            }
-            file.queuedAt = end();
-            files.add(file);
-            fileBytes += file.remaining();
+        if (file.remaining() > 0 && state == SENDING) {
+            milestones().addFile(seal(), file);
         }
     }
 
@@ -85,28 +113,34 @@ final class WriteQueue {
             }
             case CLOSE -> closeWanted = true;
         }
-        send();
+        send(signal.kind() == Signal.Kind.FLUSH);
         connection.core.requestFlush(connection);
     }
 
     private void mark(Promise<@Nullable Void> sent) {
-        if (failed || connection.inbound.isDead()) {
+        if (state == FAILED || connection.inbound.isDead()) {
             sent.fail(connection.closedError());
-        } else if (finished) {
+        } else if (state == SHUT) {
             sent.succeed(null);
         } else {
-            if (marks == null) {
-                marks = new ArrayDeque<>(2);
-            }
-            marks.add(new Mark(end(), sent));
-            completeMarks();
+            milestones().addFlush(seal(), sent);
         }
     }
 
-    private long end() {
+    private Milestones milestones() {
+        if (milestones == null) {
+            milestones = new Milestones();
+        }
+        return milestones;
+    }
+
+    /** Puts what was written out of the encoders' reach, and returns how many bytes wait in memory. */
+    private long seal() {
         attendToNextWrite();
-        pending.drainTo(sending);
-        return position + sending.size + fileBytes;
+        if (pending.size > 0) {
+            pending.drainTo(sending);
+        }
+        return sending.size;
     }
 
     long memoryBytes() {
@@ -114,7 +148,7 @@ final class WriteQueue {
     }
 
     long fileBytes() {
-        return fileBytes;
+        return milestones == null ? 0 : milestones.fileBytes();
     }
 
     boolean hasNewBytes() {
@@ -122,7 +156,7 @@ final class WriteQueue {
     }
 
     boolean isEmpty() {
-        return pending.size + sending.size + fileBytes == 0;
+        return pending.size + sending.size + fileBytes() == 0;
     }
 
     /** Whether a close has passed every stage. */
@@ -132,14 +166,19 @@ final class WriteQueue {
 
     /** Whether the output has ended, and all of it was sent. */
     boolean isShut() {
-        return finished && !failed;
+        return state == SHUT;
     }
 
-    /** Sends until the queue is empty, a send stays in flight, or other connections are due a turn. */
-    void send() {
+    /**
+     * Sends until the queue is empty, a send stays in flight, or other connections are due a turn.
+     *
+     * @param urgent whether a driver that gathers the turn's sends into one system call must make an exception
+     */
+    void send(boolean urgent) {
         attendToNextWrite();
-        if (finished) {
+        if (state != SENDING) {
             pending.clear();
+            rest();
             return;
         }
         try {
@@ -148,28 +187,32 @@ final class WriteQueue {
                     connection.wake();
                     return;
                 }
-                long taken = sendOnce(connection.socket);
+                long taken = sendOnce(connection.socket, urgent);
                 inFlight = taken == StreamSocket.IN_FLIGHT;
                 if (!inFlight) {
                     advance(taken);
                 }
             }
-            if (shutdownWanted && isEmpty()) {
-                shutdown();
+            if (isEmpty()) {
+                rest();
+                if (shutdownWanted) {
+                    shutdown();
+                }
             }
         } catch (IOException e) {
             sendFailed(e);
         }
     }
 
-    private long sendOnce(StreamSocket socket) throws IOException {
-        pending.drainTo(sending);
-        FileTransfer file = files == null ? null : files.peek();
-        if (file != null && file.queuedAt <= position) {
+    private long sendOnce(StreamSocket socket, boolean urgent) throws IOException {
+        long limit = seal();
+        FileTransfer file = currentFile();
+        if (file != null) {
             return file.send(connection, socket);
         }
-        long bytes = sending.prepareSend(file == null ? sending.size : file.queuedAt - position);
-        return socket.send(requireNonNull(sending.first), bytes);
+        long bytes = sending.prepareSend(milestones == null ? limit : milestones.bytesBeforeFile());
+        Segment first = requireNonNull(sending.first);
+        return urgent ? socket.sendNow(first, bytes) : socket.send(first, bytes);
     }
 
     void sent(long bytes) {
@@ -178,37 +221,24 @@ final class WriteQueue {
     }
 
     private void advance(long bytes) {
-        FileTransfer file = currentFile();
-        if (file == null) {
+        if (currentFile() == null) {
             sending.skip(bytes);
-        } else {
-            fileBytes -= bytes;
-            file.advance(bytes);
-            if (file.remaining() == 0) {
-                requireNonNull(files).remove();
-            }
         }
-        position += bytes;
+        if (milestones != null) {
+            milestones.advance(bytes);
+        }
         connection.noteSent(bytes);
-        completeMarks();
     }
 
     private @Nullable FileTransfer currentFile() {
-        FileTransfer file = files == null ? null : files.peek();
-        return file != null && file.queuedAt <= position ? file : null;
-    }
-
-    private void completeMarks() {
-        while (marks != null && !marks.isEmpty() && marks.element().position <= position) {
-            marks.remove().sent.succeed(null);
-        }
+        return milestones == null ? null : milestones.currentFile();
     }
 
     /** Ends the output. The queue must be empty. */
     void shutdown() throws IOException {
-        if (!finished && !connection.inbound.isDead()) {
+        if (state == SENDING && !connection.inbound.isDead()) {
             connection.socket.shutdownOutput();
-            finished = true;
+            state = SHUT;
             connection.flow.outputShut();
         }
     }
@@ -227,16 +257,12 @@ final class WriteQueue {
 
     /** Drops everything. No send may be in flight. */
     void discard(Throwable cause) {
-        failed |= !finished;
-        finished = true;
+        state = state == SHUT ? SHUT : FAILED;
         pending.clear();
         sending.clear();
-        fileBytes = 0;
-        while (files != null && !files.isEmpty()) {
-            files.remove().fail(cause);
-        }
-        while (marks != null && !marks.isEmpty()) {
-            marks.remove().sent.fail(cause);
+        rest();
+        if (milestones != null) {
+            milestones.fail(cause);
         }
     }
 }

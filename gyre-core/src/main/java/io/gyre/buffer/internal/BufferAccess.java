@@ -27,4 +27,7 @@ public abstract class BufferAccess {
     public abstract Buffer wrap(Chain chain, Lease lease);
 
     public abstract Chain chain(Buffer buffer);
+
+    /** Puts another chain behind a lent buffer, so that an empty one can go back to its pool. */
+    public abstract void bind(Buffer buffer, Chain chain);
 }

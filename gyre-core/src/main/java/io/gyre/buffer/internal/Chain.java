@@ -17,6 +17,9 @@ public final class Chain {
     /** Below this, copying is cheaper than another segment to walk and send. */
     public static final int LINK_BYTES = 2048;
 
+    /** Stands in for the chain of a buffer that is at rest. It is shared, and stays empty. */
+    public static final Chain RESTING = new Chain(null);
+
     private static final int FIRST_POOLED_BYTES = 4096;
     private static final int FIRST_HEAP_BYTES = 64;
 
@@ -98,6 +101,9 @@ public final class Chain {
 
     /** Takes over a segment as it is. */
     public void link(Segment segment) {
+        if (this == RESTING) {
+            throw new IllegalStateException("this buffer can be written to only in a call that it is passed to");
+        }
         leaveBench();
         segment.previous = last;
         if (last == null) {

@@ -5,30 +5,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The right to use one connection's pooled buffers, held by the thread that is inside one of its callbacks. */
 public final class Lease {
-    private static final long NOBODY = 0;
+    /** The loop's thread, which is the one that creates a lease. No other gets far enough to race on the rest. */
+    private final Thread owner = Thread.currentThread();
 
-    // A plain field is enough: whatever stale value another thread reads, it is never that thread's own id.
-    long holder = NOBODY;
     private int depth;
     private @Nullable Loan loan;
 
     public void enter() {
-        if (depth++ == 0) {
-            holder = Thread.currentThread().threadId();
-        }
+        depth++;
     }
 
     public void exit() {
-        if (--depth == 0) {
-            holder = NOBODY;
-            if (loan != null) {
-                loan.close();
-            }
+        if (--depth == 0 && loan != null) {
+            loan.close();
         }
     }
 
     public boolean isHeld() {
-        return holder == Thread.currentThread().threadId();
+        return owner == Thread.currentThread() && depth > 0;
     }
 
     /** Lends the first bytes of a chain, or returns null if the connection's one frame is already out. */
@@ -36,7 +30,7 @@ public final class Lease {
         if (loan == null) {
             loan = new Loan(source.pool);
         }
-        return loan.lease.holder == NOBODY ? loan.begin(source, length, holder) : null;
+        return loan.lease.depth == 0 ? loan.begin(source, length) : null;
     }
 
     /** Takes back the frame, if it was lent from this chain. */
@@ -62,8 +56,8 @@ public final class Lease {
             frame = BufferAccess.get().wrap(chain, lease);
         }
 
-        Buffer begin(Chain from, int length, long holder) {
-            lease.holder = holder;
+        Buffer begin(Chain from, int length) {
+            lease.depth = 1;
             Segment segment = from.first;
             if (segment == null || segment != window.source || from != source || length > segment.length()) {
                 return beginElsewhere(from, length);
@@ -99,7 +93,7 @@ public final class Lease {
         }
 
         void end() {
-            lease.holder = NOBODY;
+            lease.depth = 0;
             if (chain.last != window || lease.loan != null) {
                 close();
             }
@@ -107,7 +101,7 @@ public final class Lease {
 
         /** Also lets go of the segment under the window. */
         void close() {
-            lease.holder = NOBODY;
+            lease.depth = 0;
             if (lease.loan != null) {
                 lease.loan.close();
             }

@@ -1,5 +1,6 @@
 package io.gyre.buffer.internal;
 
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** One loop's pooled memory. It may be built anywhere, allocates on first use, and is then used on that loop alone. */
@@ -19,6 +20,7 @@ public final class SegmentPool {
     private final SizeClass large = new SizeClass(this, LARGEST, 512 * 1024, false);
     private final SizeClass benches = new SizeClass(this, BENCH_BYTES, BENCH_BYTES, true);
     private final SizeClass[] all = {tiny, small, medium, large, benches};
+    private final ArrayDeque<Chain> spareChains = new ArrayDeque<>();
     private final MemoryBudget budget;
 
     long usedBytes;
@@ -40,6 +42,18 @@ public final class SegmentPool {
     @Nullable
     Segment takeBench() {
         return benches.hasSpare(MOST_BENCHES) ? benches.take() : null;
+    }
+
+    /** An empty chain of this pool. Connections borrow these too, so that an idle one has none. */
+    public Chain takeChain() {
+        Chain chain = spareChains.pollLast();
+        return chain != null ? chain : new Chain(this);
+    }
+
+    /** Takes back an empty chain that nothing refers to any more. */
+    public void recycle(Chain chain) {
+        chain.mayUseBench = false;
+        spareChains.add(chain);
     }
 
     int capacityFor(long bytes) {
@@ -79,6 +93,7 @@ public final class SegmentPool {
 
     /** Frees every slab with no segment in use. One that the kernel may still write to is thus never freed. */
     public void trim() {
+        spareChains.clear();
         for (SizeClass sizeClass : all) {
             sizeClass.trim();
         }
