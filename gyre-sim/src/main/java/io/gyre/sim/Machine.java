@@ -170,6 +170,7 @@ final class Machine implements Network, Simulator {
     }
 
     /** A loop survives what its callbacks throw, but a test must not survive a failed assertion. */
+    @Override
     public void reported(LoopCore loop, String what, Throwable cause) {
         world.trace.add(loop.name(), what + ": " + cause.getClass().getName());
         if (cause instanceof AssertionError && up) {

@@ -244,6 +244,9 @@ public final class LoopCore {
 
     /** Logs a failure through {@link System.Logger}, with repeats merged and control characters escaped. */
     public void report(String what, Throwable cause) {
+        if (simulator != null) {
+            simulator.reported(this, what, cause);
+        }
         try {
             reporter().report(what, cause, nanoTime());
         } catch (Throwable e) {

@@ -21,6 +21,9 @@ public interface Simulator {
     /** The loop has been given a task. It may be in mid-step, so this only takes note. */
     void workArrived(LoopCore loop);
 
+    /** The loop is about to log a failure that it has survived. */
+    default void reported(LoopCore loop, String what, Throwable cause) {}
+
     /** Throws if the calling thread is not the simulation's. */
     void checkThread();
 
