@@ -128,10 +128,10 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
         if (packet.payload().size() > LONGEST_PAYLOAD) {
             throw new SocketException(Addresses.failed("send to", target, "Message too long"));
         }
-        if (Datagram.isBroadcast(target) && !options.isOn("SO_BROADCAST")) {
+        if (Flight.isBroadcast(target) && !options.isOn("SO_BROADCAST")) {
             throw new SocketException(Addresses.failed("send to", target, "Permission denied"));
         }
-        new Datagram(this, packet.payload(), Addresses.source(machine.host, bound(), target), target).send();
+        new Flight(this, packet.payload(), Addresses.source(machine.host, bound(), target), target).send();
     }
 
     @Override

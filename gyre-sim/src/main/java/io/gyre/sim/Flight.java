@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 
 /** A datagram on its way, and all that can befall it there. */
-record Datagram(SimPackets socket, Bytes payload, InetSocketAddress sender, InetSocketAddress target) {
+record Flight(SimPackets socket, Bytes payload, InetSocketAddress sender, InetSocketAddress target) {
     private static final InetAddress EVERYBODY = InetAddress.ofLiteral("255.255.255.255");
     private static final long LEAST_DETOUR_NANOS = 1_000_000;
 
