@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
+import io.gyre.loop.internal.LoopCore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -50,21 +51,30 @@ public final class BlockingChannel<I, O> implements Closeable {
     private final Object lock = new Object();
     private final ArrayDeque<I> received = new ArrayDeque<>(2);
     private boolean inputEnded;
+    private final boolean hasSession;
     private boolean closed;
 
-    private BlockingChannel(Pipeline<I, O> pipeline) {
+    /** Why no more will be received, while the channel stays open for a session's last replies. */
+    private volatile @Nullable Throwable stopped;
+
+    private BlockingChannel(Pipeline<I, O> pipeline, boolean hasSession) {
+        if (LoopCore.of(pipeline.loop()).isSimulated()) {
+            throw new UnsupportedOperationException("a blocking view waits in real time, so it cannot be simulated");
+        }
+        this.hasSession = hasSession;
         channel = pipeline.handle(new Receiver());
         pause = channel.newPause();
     }
 
-    /** Ends a pipeline, inside its initializer, with a session that runs on a virtual thread of its own. */
+    /**
+     * Ends a pipeline, inside its initializer, with a session that runs on a virtual thread of its own. After bad input
+     * or at a graceful shutdown the session can still answer what had arrived: its next {@link #receive()} beyond that
+     * throws, and the channel closes when it ends. A shutdown closes at once a channel that has received nothing.
+     */
     public static <I, O> Channel<O> serve(Pipeline<I, O> pipeline, Session<I, O> session) {
         requireNonNull(session, "session");
-        BlockingChannel<I, O> view = new BlockingChannel<>(pipeline);
+        BlockingChannel<I, O> view = new BlockingChannel<>(pipeline, true);
         Connection connection = view.channel.connection;
-        if (connection.core.isSimulated()) {
-            throw new UnsupportedOperationException("a blocking view waits in real time, so it cannot be simulated");
-        }
         connection.core.group().blockingCalls().runUnbounded(() -> view.run(session));
         connection.core.hold();
         return view.channel;
@@ -82,7 +92,7 @@ public final class BlockingChannel<I, O> implements Closeable {
         CompletableFuture<BlockingChannel<I, O>> made = new CompletableFuture<>();
         LoopFuture<Channel<O>> connected = bootstrap
                 .pipeline(pipeline -> {
-                    BlockingChannel<I, O> view = new BlockingChannel<>(layers.apply(pipeline));
+                    BlockingChannel<I, O> view = new BlockingChannel<>(layers.apply(pipeline), false);
                     made.complete(view);
                     return view.channel;
                 })
@@ -104,8 +114,7 @@ public final class BlockingChannel<I, O> implements Closeable {
             session.run(this);
             channel.close();
         } catch (Throwable error) {
-            // Finding the channel closed is how a session normally learns of a reset or a shutdown.
-            if (error instanceof IOException && (!channel.isOpen() || connection.closedError() == error.getCause())) {
+            if (isOrdinaryEnd(error)) {
                 channel.close();
             } else {
                 connection.failAndReport(error);
@@ -113,6 +122,15 @@ public final class BlockingChannel<I, O> implements Closeable {
         } finally {
             connection.core.release();
         }
+    }
+
+    /** Finding the channel closed is how a session normally learns of a reset or a shutdown, which is no news. */
+    private boolean isOrdinaryEnd(Throwable error) {
+        Throwable cause = error.getCause();
+        if (cause != null && cause == stopped) {
+            return cause instanceof ClosedException;
+        }
+        return error instanceof IOException && (!channel.isOpen() || cause == channel.connection.closedError());
     }
 
     /** {@return the channel underneath, for its addresses, limits and half-close} */
@@ -123,7 +141,7 @@ public final class BlockingChannel<I, O> implements Closeable {
     /**
      * Waits for the next message, and returns it, or null at a clean end of input.
      *
-     * @throws IOException once the messages that had arrived are used up, if the channel closed before its input ended
+     * @throws IOException once the messages that had arrived are used up, if the input was bad or cut short
      */
     public @Nullable I receive() throws IOException, InterruptedException {
         return receive(FOREVER);
@@ -135,8 +153,9 @@ public final class BlockingChannel<I, O> implements Closeable {
         long deadline = System.nanoTime() + Durations.nanos(timeout);
         synchronized (lock) {
             while (received.isEmpty() && !inputEnded) {
-                if (closed) {
-                    throw asIoException(channel.connection.closedError());
+                Throwable why = stopped;
+                if (why != null || closed) {
+                    throw asIoException(why != null ? why : channel.connection.closedError());
                 }
                 long left = deadline - System.nanoTime();
                 if (left <= 0) {
@@ -145,7 +164,7 @@ public final class BlockingChannel<I, O> implements Closeable {
                 TimeUnit.NANOSECONDS.timedWait(lock, left);
             }
             I message = received.poll();
-            if (received.isEmpty()) {
+            if (received.isEmpty() && stopped == null) {
                 pause.resume();
             }
             return message;
@@ -209,9 +228,12 @@ public final class BlockingChannel<I, O> implements Closeable {
         }
     }
 
-    private final class Receiver implements Handler<I, O> {
+    private final class Receiver implements Handler<I, O>, HandlerNode.ClosesItself {
+        private boolean hasReceived;
+
         @Override
         public void onMessage(Channel<O> from, I message) {
+            hasReceived = true;
             @SuppressWarnings("unchecked") // A Buffer in place of a Buffer.
             I kept = message instanceof Buffer lent ? (I) new Buffer().write(lent) : message;
             synchronized (lock) {
@@ -227,6 +249,39 @@ public final class BlockingChannel<I, O> implements Closeable {
         public void onEndOfInput(Channel<O> from) {
             synchronized (lock) {
                 inputEnded = true;
+                lock.notifyAll();
+            }
+        }
+
+        @Override
+        public void onError(Channel<O> from, Throwable error) {
+            if (hasSession) {
+                stop(error);
+            } else {
+                from.close(error);
+            }
+        }
+
+        @Override
+        public void onShutdown(Channel<O> from) {
+            if (hasSession && hasReceived) {
+                stop(new ClosedException());
+            } else {
+                from.close();
+            }
+        }
+
+        @Override
+        public void closeAfterCallbacks(Channel<?> from, Throwable cause) {
+            // The end of the session closes it.
+        }
+
+        private void stop(Throwable why) {
+            synchronized (lock) {
+                if (stopped == null) {
+                    stopped = why;
+                }
+                pause.pause();
                 lock.notifyAll();
             }
         }

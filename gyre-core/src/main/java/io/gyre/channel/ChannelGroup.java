@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Channels to write to or close together, on any number of loops. A member leaves when it closes. Any thread may call
  * any method. A broadcast is one task for each loop, or runs at once for the caller's own loop, and the broadcasts of one
- * thread keep their order. A slow member holds up nobody.
+ * thread keep their order; to put a member's own write or close behind one, wait for its future. A slow member holds up
+ * nobody.
  *
  * @param <O> what the members accept
  */
@@ -141,7 +142,7 @@ public final class ChannelGroup<O> {
         int written = 0;
         for (Channel<O> member : members) {
             try {
-                if (member.connection.outbound.hasEnded() || !recipients.test(member)) {
+                if (!member.connection.outbound.admits(member) || !recipients.test(member)) {
                     continue;
                 }
                 if (!member.isWritable()) {
@@ -149,7 +150,7 @@ public final class ChannelGroup<O> {
                 } else if (member.write(copies.get())) {
                     written++;
                 }
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 member.connection.failAndReport(e);
             }
         }

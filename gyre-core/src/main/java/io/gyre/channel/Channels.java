@@ -14,8 +14,11 @@ public final class Channels {
     /**
      * Joins two channels, so that the bytes that either receives are written to the other. It replaces their handlers
      * and every layer but the {@link ByteFilter}s, clears {@link Channel#pause()}, and forwards input that was already
-     * buffered. Each side stops reading while the other is not writable, an end of input is passed on as a half-close,
-     * and when one closes the other follows, after delivering what it was given. Two channels of one loop copy nothing.
+     * buffered. Each side stops reading while the other is not writable, and an end of input is passed on as a
+     * half-close. Timeouts that were set stay in force. Two channels of one loop copy nothing.
+     *
+     * <p>When one closes, the other sends what it was given and follows. If the first had a cause, such as a reset, and
+     * its input had not ended, the other is then aborted, so that its peer does not take a part for the whole.
      *
      * @return a future that completes when both have closed, and fails with the first cause if there is one
      */

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * one before it has been handled: pauses, closes and errors are as exact as they are on the loop.
  */
 final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
+    /** The raw bytes that a callback left unread, of so many that it was offered. */
+    private record Leftover(Buffer bytes, int offered) {}
+
     private final Handler<I, O> handler;
     private final @Nullable Executor executor;
     private final AttributeKey<Lane> lanes = new AttributeKey<>("offloaded callbacks");
@@ -39,31 +42,16 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
         boolean stream = lent == channel.end.bytes;
         @SuppressWarnings("unchecked") // The message was a Buffer too.
         I onHeap = (I) copy;
-        lane(channel).add(() -> {
+        Lane lane = lane(channel);
+        lane.add(() -> {
             try {
                 handler.onMessage(channel, onHeap);
             } finally {
                 if (stream && !copy.isEmpty()) {
-                    giveBack(channel, new Buffer().write(copy), offered);
+                    lane.keep(new Leftover(new Buffer().write(copy), offered));
                 }
             }
         });
-    }
-
-    /** Puts the raw bytes that the handler left in front of those that have arrived since. */
-    private static void giveBack(Channel<?> channel, Buffer left, int offered) {
-        Connection connection = channel.connection;
-        Pause untilBack = channel.newPause();
-        untilBack.pause();
-        connection.onLoop(() -> connection.inbound.notice(null, () -> {
-            Node node = channel.end;
-            boolean worthAnotherOffer = left.size() < offered || node.unreadBytes() > 0;
-            node.addBytes(left.write(node.bytes()));
-            if (!worthAnotherOffer) {
-                node.awaitMoreBytes(connection.limits.maxUnreadBytes());
-            }
-            untilBack.resume();
-        }));
     }
 
     @Override
@@ -128,6 +116,7 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
         private final Pause pause;
         private final ArrayDeque<Node.Action> owed = new ArrayDeque<>(2);
         private boolean running;
+        private @Nullable Leftover leftover;
 
         Lane(Channel<O> channel) {
             this.channel = channel;
@@ -170,7 +159,7 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
                     executor.execute(this);
                 }
                 return true;
-            } catch (RuntimeException refusal) {
+            } catch (RuntimeException | Error refusal) {
                 connection.abortAndReport(refusal);
                 return false;
             }
@@ -188,13 +177,56 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             connection.core.release();
         }
 
+        synchronized void keep(Leftover left) {
+            leftover = left;
+        }
+
         private synchronized Node.@Nullable Action next() {
             Node.Action callback = owed.poll();
             if (callback == null) {
                 running = false;
-                pause.resume();
+                if (leftover == null) {
+                    pause.resume();
+                } else {
+                    connection.core.post(() -> connection.inbound.notice(null, this::giveBack));
+                }
             }
             return callback;
+        }
+
+        /** Puts the raw bytes that the handler left in front of those that have arrived since, and reads on. */
+        private void giveBack() {
+            Leftover left = takeLeftover();
+            if (left == null) {
+                return;
+            }
+            Node node = reader();
+            long limit = connection.limits.maxUnreadBytes();
+            boolean untouched = left.bytes.size() == left.offered && node == channel.end;
+            boolean nothingNew = node.unreadBytes() == 0;
+            node.addBytes(left.bytes.write(node.bytes()));
+            // As on the loop, one that paused without reading is owed another offer.
+            if (untouched && (nothingNew || left.offered > limit) && !connection.inbound.isHalted(node)) {
+                node.awaitMoreBytes(limit);
+            }
+        }
+
+        private synchronized @Nullable Leftover takeLeftover() {
+            Leftover left = leftover;
+            leftover = null;
+            if (!running) {
+                pause.resume();
+            }
+            return left;
+        }
+
+        /** The handler's node, or the first of those that have replaced it. */
+        private Node reader() {
+            Node node = channel.end;
+            while (node.removed) {
+                node = node.below();
+            }
+            return node == channel.end ? node : node.above();
         }
 
         void error(Throwable error) {

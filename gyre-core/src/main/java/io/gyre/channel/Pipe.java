@@ -37,6 +37,7 @@ final class Pipe {
         private final Channel<?> original;
         private final Pause pause;
         private volatile @Nullable Channel<Buffer> channel;
+        private volatile boolean inputEnded;
 
         End(Channel<?> original) {
             this.original = original;
@@ -74,30 +75,36 @@ final class Pipe {
         @Override
         public void onMessage(Channel<Buffer> from, Buffer bytes) {
             Channel<Buffer> to = requireNonNull(other().channel);
-            if (!to.write(bytes) || !to.isWritable()) {
+            if (!to.write(bytes)) {
+                // Reading goes on, or a peer that writes before it reads would never take what is left for it.
+                bytes.clear();
+            } else if (!to.isWritable()) {
                 pause.pause();
-                // On another loop, it may have drained and resumed us just before that.
-                if (to.isWritable()) {
-                    pause.resume();
-                }
-            }
-        }
-
-        @Override
-        public void onWritable(Channel<Buffer> to) {
-            if (toJoin.get() == 0) {
-                other().pause.resume();
+                to.whenWritable().addListener(_ -> pause.resume());
             }
         }
 
         @Override
         public void onEndOfInput(Channel<Buffer> from) {
+            inputEnded = true;
             requireNonNull(other().channel).shutdownOutput();
+        }
+
+        /** Ends in a reset, as a clean end would make a stream that was cut off look whole. */
+        private void cutOff(Throwable cause) {
+            original.setTimeout(Timeout.WRITE, original.limits().closeTimeout());
+            original.flush().addListener(_ -> original.abort(cause));
         }
 
         private void closed(@Nullable Throwable cause) {
             firstCause.compareAndSet(null, cause);
-            other().original.connection.close(cause);
+            End other = other();
+            if (cause != null && !inputEnded) {
+                other.cutOff(cause);
+            } else if (cause != null || !inputEnded || !other.inputEnded) {
+                // With both ends passed on it closes by itself, and a slow reader is under no close timeout.
+                other.original.connection.close(cause);
+            }
             if (toClose.decrementAndGet() == 0) {
                 Throwable first = firstCause.get();
                 if (first == null) {

@@ -14,7 +14,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketTimeoutException;
-import java.nio.channels.ClosedChannelException;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
     };
 
     private volatile boolean paused;
-    private @Nullable Throwable cause;
+    private volatile @Nullable Throwable cause;
     private boolean released;
     private boolean closed;
 
@@ -88,22 +87,22 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
 
     @Override
     public void receiveFailed(IOException error) {
-        lost(error);
+        tell(error);
     }
 
     @Override
     public void sent(int packets) {
-        outbox.finished(packets);
+        outbox.sent(packets);
         core.requestFlush(this);
     }
 
     @Override
     public void sendFailed(IOException error) {
-        sent(1);
-        lost(error);
+        outbox.failed(error);
+        core.requestFlush(this);
     }
 
-    void lost(Throwable error) {
+    void tell(Throwable error) {
         try {
             handler.onError(channel, error);
         } catch (Throwable second) {
@@ -112,7 +111,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
     }
 
     void report(Throwable error) {
-        core.report("a datagram of " + channel + " was lost", error);
+        core.report("an error on " + channel + ", which stays open", error);
     }
 
     private void call(Node.Action callback) {
@@ -120,7 +119,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
         try {
             callback.run();
         } catch (Throwable error) {
-            lost(error);
+            tell(error);
         }
     }
 
@@ -164,7 +163,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
         Runnable task = () -> {
             try {
                 if (released) {
-                    throw new ClosedChannelException();
+                    throw new ClosedException();
                 }
                 socket.changeMembership(change, group, via, null);
                 done.succeed(null);
@@ -173,7 +172,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
             }
         };
         if (!core.post(task)) {
-            done.fail(new ClosedChannelException());
+            done.fail(new ClosedException());
         }
         return done.future();
     }
@@ -185,11 +184,22 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
 
     /** Any thread. */
     void fail(LimitExceededException error) {
-        core.post(() -> {
-            core.report("closing " + channel, error);
-            abort(error);
-        });
-        outbox.end();
+        // Noted first, or the loop might take the end of the outbox for an orderly close.
+        if (note(error)) {
+            outbox.end();
+            core.post(() -> {
+                core.report("closing " + channel, error);
+                release();
+            });
+        }
+    }
+
+    private synchronized boolean note(Throwable error) {
+        boolean first = cause == null;
+        if (first) {
+            cause = error;
+        }
+        return first;
     }
 
     @Override
@@ -199,8 +209,8 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
 
     @Override
     protected void abort(Throwable error) {
-        if (!closed && cause == null) {
-            cause = error;
+        if (!closed) {
+            note(error);
         }
         release();
     }
@@ -239,6 +249,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
     }
 
     private Throwable closedError() {
-        return cause != null ? cause : new ClosedChannelException();
+        Throwable first = cause;
+        return first != null ? first : new ClosedException();
     }
 }

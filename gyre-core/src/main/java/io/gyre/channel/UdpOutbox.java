@@ -5,7 +5,7 @@ import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import java.io.IOException;
-import java.nio.channels.ClosedChannelException;
+import java.net.PortUnreachableException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,9 @@ final class UdpOutbox {
         if (bytes > limits.maxQueuedBytes()) {
             endpoint.fail(
                     new LimitExceededException("the send queue", bytes, "maxQueuedBytes", limits.maxQueuedBytes()));
-        } else if (bytes > limits.highWaterMark()) {
+            return false;
+        }
+        if (bytes > limits.highWaterMark()) {
             unwritable = true;
         }
         return post(new Mailbox.Letter(packet, this, 0));
@@ -65,7 +67,7 @@ final class UdpOutbox {
         if (posted == Mailbox.Posted.FIRST && !endpoint.wake()) {
             mailbox.end();
             for (Mailbox.Letter lost = mailbox.take(); lost != null; lost = lost.link) {
-                drop(lost.content, new ClosedChannelException());
+                drop(lost.content, new ClosedException());
             }
             return false;
         }
@@ -106,11 +108,10 @@ final class UdpOutbox {
             }
             try {
                 int taken = socket.send(batch);
-                finished(taken);
+                sent(taken);
                 inFlight = taken == 0;
-            } catch (IOException e) {
-                finished(1);
-                endpoint.lost(e);
+            } catch (IOException | RuntimeException e) {
+                failed(e);
             }
         }
     }
@@ -135,13 +136,25 @@ final class UdpOutbox {
         return !batch.isEmpty();
     }
 
-    /** The first packets of the batch have been sent, or given up. */
-    void finished(int packets) {
+    /** The first packets of the batch have been sent. */
+    void sent(int packets) {
         inFlight = false;
         List<Packet> done = batch.subList(0, packets);
-        done.forEach(packet -> queuedBytes.addAndGet(-cost(packet)));
-        done.forEach(packet -> endpoint.core.counters().sent(packet.payload().size()));
+        for (Packet packet : done) {
+            queuedBytes.addAndGet(-cost(packet));
+            endpoint.core.counters().sent(packet.payload().size());
+        }
         done.clear();
+    }
+
+    /** The first packet of the batch was not sent. */
+    void failed(Exception error) {
+        inFlight = false;
+        // A closed port is news of an earlier datagram, which the kernel gives once in place of sending this one.
+        if (!(error instanceof PortUnreachableException)) {
+            queuedBytes.addAndGet(-cost(batch.removeFirst()));
+        }
+        endpoint.tell(error);
     }
 
     /** The socket has closed. */

@@ -9,7 +9,6 @@ import static java.net.StandardProtocolFamily.INET6;
 import static java.net.StandardSocketOptions.IP_MULTICAST_IF;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gyre.buffer.Bytes;
 import io.gyre.driver.PacketSocket.Membership;
@@ -30,30 +29,11 @@ import org.junit.jupiter.api.condition.OS;
 /** Multicast runs in a network namespace that has only loopback, so that no datagram can leave the machine. */
 @EnabledOnOs(OS.LINUX)
 class MulticastSeamTest {
-    private static final List<String> IN_NAMESPACE = List.of(
-            "unshare",
-            "-rn",
-            "sh",
-            "-c",
-            "PATH=$PATH:/usr/sbin:/sbin; ip link set lo up multicast on && exec \"$@\"",
-            "sh");
-
     @Test
     void groupsAndSourcesDecideWhatArrives() throws Exception {
-        assumeTrue(namespaceIsAllowed(), "this user may not make a network namespace, or unshare or ip is missing");
-        String printed = ChildJvm.run(IN_NAMESPACE, Groups.class, ChildJvm.NATIVE_ACCESS);
+        String printed = LoopbackNamespace.run(Groups.class);
         for (Transport transport : TestTransports.real()) {
             assertThat(printed).contains("passed on " + transport);
-        }
-    }
-
-    private static boolean namespaceIsAllowed() throws InterruptedException {
-        List<String> command = new ArrayList<>(IN_NAMESPACE);
-        command.add("true");
-        try {
-            return new ProcessBuilder(command).start().waitFor() == 0;
-        } catch (IOException e) {
-            return false;
         }
     }
 

@@ -1,0 +1,36 @@
+package io.gyre.transport;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A network namespace that has only loopback, so that no datagram can leave the machine. */
+public final class LoopbackNamespace {
+    private static final List<String> IN_NAMESPACE = List.of(
+            "unshare",
+            "-rn",
+            "sh",
+            "-c",
+            "PATH=$PATH:/usr/sbin:/sbin; ip link set lo up multicast on && exec \"$@\"",
+            "sh");
+
+    private LoopbackNamespace() {}
+
+    /** Runs a {@link ChildJvm} there, or skips the test if no namespace can be made. */
+    public static String run(Class<?> main) throws IOException, InterruptedException {
+        assumeTrue(namespaceIsAllowed(), "this user may not make a network namespace, or unshare or ip is missing");
+        return ChildJvm.run(IN_NAMESPACE, main, ChildJvm.NATIVE_ACCESS);
+    }
+
+    private static boolean namespaceIsAllowed() throws InterruptedException {
+        List<String> command = new ArrayList<>(IN_NAMESPACE);
+        command.add("true");
+        try {
+            return new ProcessBuilder(command).start().waitFor() == 0;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}
