@@ -68,7 +68,7 @@ public final class FakeNetwork implements Network {
         return StandardProtocolFamily.INET;
     }
 
-    public static final class FakeDriver implements Driver {
+    public static class FakeDriver implements Driver {
         final AtomicInteger awaits = new AtomicInteger();
         final AtomicInteger sleeps = new AtomicInteger();
         final AtomicInteger wakeUps = new AtomicInteger();

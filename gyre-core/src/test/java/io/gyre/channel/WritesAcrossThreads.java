@@ -1,0 +1,80 @@
+package io.gyre.channel;
+
+import io.gyre.channel.Mailbox.Letter;
+import io.gyre.channel.Mailbox.Posted;
+import io.gyre.race.Race;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One thread writes A and C, the loop writes B once it knows of A, and a third thread closes. */
+public final class WritesAcrossThreads extends Race {
+    @Override
+    public void run() {
+        new Round().play();
+    }
+
+    private static final class Round {
+        private final Mailbox mailbox = new Mailbox();
+        private final Object channel = new Object();
+        private final AtomicInteger accepted = new AtomicInteger();
+        private final AtomicBoolean wroteA = new AtomicBoolean();
+        private final AtomicBoolean loopWoken = new AtomicBoolean();
+        private final List<Object> wire = new ArrayList<>();
+
+        void play() {
+            mailbox.admit(channel);
+            concurrently(
+                    () -> {
+                        post("A", channel, false);
+                        wroteA.set(true);
+                        post("C", channel, false);
+                    },
+                    () -> {
+                        drainIfWoken();
+                        if (wroteA.get()) {
+                            writeOnLoop("B");
+                        }
+                    },
+                    () -> post("close", null, true));
+            drainIfWoken();
+
+            check(wire.size() == accepted.get(), "every write that was accepted is sent once");
+            check(wire.getLast().equals("close"), "nothing follows the close");
+            check(wire.size() == 1 || wire.getFirst().equals("A"), "happens-before order is wire order");
+        }
+
+        private void writeOnLoop(String message) {
+            if (mailbox.isClearFor(channel)) {
+                accepted.incrementAndGet();
+                wire.add(message);
+            } else {
+                post(message, channel, false);
+                drain();
+            }
+        }
+
+        private void post(String content, Object writer, boolean last) {
+            Posted posted = mailbox.post(new Letter(content, writer, 0), last);
+            if (posted != Posted.REFUSED) {
+                accepted.incrementAndGet();
+            }
+            if (posted == Posted.FIRST) {
+                loopWoken.set(true);
+            }
+        }
+
+        private void drainIfWoken() {
+            if (loopWoken.getAndSet(false)) {
+                drain();
+            }
+        }
+
+        private void drain() {
+            for (Letter letter = mailbox.take(); letter != null; letter = letter.link) {
+                wire.add(letter.content);
+            }
+        }
+    }
+}
