@@ -10,11 +10,26 @@
   <artifactId>gyre-micrometer</artifactId>
   <description>Micrometer meters for Gyre's loops.</description>
 
+  <properties>
+    <micrometer.version>1.18.1</micrometer.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gyre</groupId>
       <artifactId>gyre-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
