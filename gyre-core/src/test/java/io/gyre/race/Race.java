@@ -12,8 +12,13 @@ public abstract class Race implements Runnable {
 
     protected static void concurrently(Runnable... actors) {
         Thread[] threads = new Thread[actors.length];
+        boolean[] returned = new boolean[actors.length];
         for (int i = 0; i < actors.length; i++) {
-            threads[i] = new Thread(actors[i]);
+            int index = i;
+            threads[i] = new Thread(() -> {
+                actors[index].run();
+                returned[index] = true;
+            });
             threads[i].start();
         }
         try {
@@ -22,6 +27,10 @@ public abstract class Race implements Runnable {
             }
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
+        }
+        // The checker only prints what a thread throws.
+        for (boolean each : returned) {
+            check(each, "no thread throws");
         }
     }
 

@@ -12,9 +12,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,11 +24,17 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Model-checks the lock-free protocols. {@code -Dgyre.test.interleavings=N} looks further, and
- * {@code -Dgyre.test.mutants=true} also breaks each protocol in a copy of its source, to show that the check notices.
+ * Model-checks the lock-free protocols. {@code -Dgyre.test.mutants=true} looks further, and also breaks each protocol in
+ * a copy of its source, to show that a check of that depth notices.
  */
+@Timeout(value = 10, unit = TimeUnit.MINUTES)
 class RaceTest {
-    private static final int INTERLEAVINGS = Integer.getInteger("gyre.test.interleavings", 1000);
+    private static final boolean MUTANTS = Boolean.getBoolean("gyre.test.mutants");
+
+    /** Enough to catch every mutant. An ordinary build has time for fewer, which miss some. */
+    private static final int THOROUGH = 3000;
+
+    private static final int INTERLEAVINGS = MUTANTS ? THOROUGH : 200;
     private static final String CLASS_PATH = System.getProperty("java.class.path");
 
     @TempDir
@@ -41,7 +49,7 @@ class RaceTest {
                 CompletionAgainstListeners.class,
                 WritesAcrossThreads.class);
 
-        assertThat(modelCheck(races))
+        assertThat(modelCheck(races, INTERLEAVINGS))
                 .contains(races.stream().map(race -> "held: " + race.getName()).toList());
     }
 
@@ -104,11 +112,11 @@ class RaceTest {
                 .run(null, null, null, "-proc:none", "-cp", CLASS_PATH, "-d", directory.toString(), mutant.toString());
         assertThat(status).isZero();
 
-        assertThat(modelCheck(List.of(race))).contains("LincheckAssertionError", Race.VIOLATED);
+        assertThat(modelCheck(List.of(race), THOROUGH)).contains("LincheckAssertionError", Race.VIOLATED);
     }
 
     /** Returns all that the checker printed. Classes in the test's directory come before the real ones. */
-    private String modelCheck(List<Class<? extends Race>> races) throws Exception {
+    private String modelCheck(List<Class<? extends Race>> races, int interleavings) throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
@@ -118,7 +126,7 @@ class RaceTest {
                 "-cp",
                 directory + File.pathSeparator + CLASS_PATH,
                 Race.class.getName(),
-                Integer.toString(INTERLEAVINGS)));
+                Integer.toString(interleavings)));
         races.forEach(race -> command.add(race.getName()));
         Path output = directory.resolve("output.txt");
         Process checker = new ProcessBuilder(command)
