@@ -1,5 +1,6 @@
 package io.gyre.loop;
 
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -157,7 +158,7 @@ class PromiseTest {
         assertThatThrownBy(() -> promise.get(3600, SECONDS)).isInstanceOf(TimeoutException.class);
         assertThatThrownBy(() -> promise.toCompletableFuture().get(3600, SECONDS))
                 .isInstanceOf(TimeoutException.class);
-        assertThat(sim.now - start).isEqualTo(ofSeconds(7200).toNanos());
+        assertThat(sim.now - start).isEqualTo(ofHours(2).toNanos());
     }
 
     @Test

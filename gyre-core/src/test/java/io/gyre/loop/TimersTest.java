@@ -1,5 +1,6 @@
 package io.gyre.loop;
 
+import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
@@ -66,7 +67,7 @@ class TimersTest {
         loop.schedule(() -> ran.addLast("never"), ChronoUnit.FOREVER.getDuration());
         note("zero", 0);
         loop.schedule(() -> ran.addLast("negative"), Long.MIN_VALUE, DAYS);
-        sim.advance(ofSeconds(86_400 * 365));
+        sim.advance(ofDays(365));
 
         assertThat(ran).containsExactly("zero", "negative");
     }

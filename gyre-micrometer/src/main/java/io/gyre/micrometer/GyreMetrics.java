@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Meters named {@code gyre.loop.*} for each loop of a group, tagged with {@code group} and {@code loop}. Reading them
  * neither stops nor wakes a loop. Any thread may use this class. Groups in one registry need different names.
  *
- * {@snippet : new GyreMetrics(group).bindTo(registry); }
+ * <p>To use it, call {@code new GyreMetrics(group).bindTo(registry)}.
  */
 public final class GyreMetrics implements MeterBinder {
     private final EventLoopGroup group;
