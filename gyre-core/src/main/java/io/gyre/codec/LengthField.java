@@ -25,11 +25,15 @@ public final class LengthField {
     private final int offset;
     private final int adjustment;
 
+    /** Whether this is the commonest field by far: four big-endian bytes in front, that count what follows. */
+    final boolean plainInt;
+
     private LengthField(int width, boolean littleEndian, int offset, int adjustment) {
         this.width = width;
         this.littleEndian = littleEndian;
         this.offset = offset;
         this.adjustment = adjustment;
+        plainInt = width == Integer.BYTES && !littleEndian && offset == 0 && adjustment == 0;
     }
 
     /** {@return a big-endian field of 1, 2, 3, 4 or 8 bytes} */
@@ -103,6 +107,14 @@ public final class LengthField {
 
     /** Writes the field of a message of this size, whose first {@link #offset} bytes are written already. */
     void write(int messageSize, Buffer out) {
+        if (plainInt) {
+            out.writeInt(messageSize);
+        } else {
+            writeAny(messageSize, out);
+        }
+    }
+
+    private void writeAny(int messageSize, Buffer out) {
         long value = (long) messageSize - offset - adjustment;
         if (value < 0 || (width != VARINT && width != Long.BYTES && value >>> (width * 8) != 0)) {
             throw new IllegalArgumentException("a frame of " + messageSize + " bytes does not fit " + this

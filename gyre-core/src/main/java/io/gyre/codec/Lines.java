@@ -72,12 +72,12 @@ final class Lines {
     private record LineEncoder(Charset charset, boolean crlf) implements Encoder<String> {
         @Override
         public void encode(String line, Buffer out) {
-            int inner = line.indexOf(LF);
-            if (inner >= 0) {
-                throw new IllegalArgumentException(
-                        "a line to send contains LF at index " + inner + ", so it would arrive as two lines");
+            int start = out.size();
+            // Sought in the bytes, eight at a time; String.indexOf goes through a short line's tail one by one.
+            if (out.writeString(line, charset).indexOf(LF, start) >= 0) {
+                throw new IllegalArgumentException("a line to send contains LF at index " + line.indexOf(LF)
+                        + ", so it would arrive as two lines");
             }
-            out.writeString(line, charset);
             // Before a bare LF, the line's own last CR would be taken for half of a CRLF and dropped.
             if (crlf || (!line.isEmpty() && line.charAt(line.length() - 1) == CR)) {
                 out.writeShort(CR << 8 | LF);

@@ -69,9 +69,8 @@ final class PrefixedFrames {
             if (field.offset() > 0) {
                 splitAroundField(field, frame, out);
             } else {
-                int size = frame.size();
-                field.write(size, out);
-                out.write(frame, size);
+                field.write(frame.size(), out);
+                out.write(frame);
             }
         }
     }
@@ -79,11 +78,12 @@ final class PrefixedFrames {
     /** If a whole frame has arrived, drops the field that starts it and returns the length of the rest. */
     private static int skipLeadingField(LengthField field, Buffer in, Limits limits) throws IOException {
         int size = in.size();
-        int width = field.widthIn(in, size);
+        boolean plain = field.plainInt && size >= Integer.BYTES;
+        int width = plain ? Integer.BYTES : field.widthIn(in, size);
         if (width == INCOMPLETE) {
             return INCOMPLETE;
         }
-        long length = field.following(in, width);
+        long length = plain ? Integer.toUnsignedLong(in.getInt(0)) : field.following(in, width);
         limits.checkFrame(length);
         if (length > size - width) {
             return INCOMPLETE;
