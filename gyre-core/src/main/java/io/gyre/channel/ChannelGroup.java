@@ -123,7 +123,7 @@ public final class ChannelGroup<O> {
     public CompletableFuture<Integer> broadcast(O message, Predicate<? super Channel<O>> recipients) {
         Supplier<O> copies = copiesOf(requireNonNull(message, "message"));
         List<List<Channel<O>>> loops = members();
-        CompletableFuture<Integer> done = new CompletableFuture<>();
+        CompletableFuture<Integer> done = newFuture(loops);
         AtomicInteger written = new AtomicInteger();
         Runnable loopDone = afterAll(loops.size(), () -> done.complete(written.get()));
         for (List<Channel<O>> members : loops) {
@@ -176,7 +176,7 @@ public final class ChannelGroup<O> {
             loops = members();
             count = size;
         }
-        CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+        CompletableFuture<@Nullable Void> done = newFuture(loops);
         Runnable memberDone = afterAll(count, () -> done.complete(null));
         for (List<Channel<O>> members : loops) {
             Runnable task = () -> members.forEach(member -> member.close().addListener(_ -> memberDone.run()));
@@ -185,6 +185,13 @@ public final class ChannelGroup<O> {
             }
         }
         return done;
+    }
+
+    /** One that, like a loop's own, refuses to wait on a loop and drives a simulation when it waits. */
+    private <T extends @Nullable Object> CompletableFuture<T> newFuture(List<List<Channel<O>>> loops) {
+        return loops.isEmpty()
+                ? new CompletableFuture<>()
+                : loops.getFirst().getFirst().loop().<T>newPromise().toCompletableFuture();
     }
 
     private synchronized boolean isClosed() {
