@@ -31,8 +31,13 @@ final class Edits {
         above.below = node;
         connection.flow.hasStages = true;
         connection.inbound.rearrange(List.of(above), () -> {
-            handOver(above, node, true);
-            above.inputEnded = above.endHandled;
+            // What was left unread at the end of input is not offered again.
+            if (above.endHandled) {
+                node.inputEnded = true;
+            } else {
+                handOver(above, node, true);
+                above.inputEnded = false;
+            }
         });
         node.open();
     }
@@ -45,7 +50,11 @@ final class Edits {
                 Node above = stage.above();
                 stage.below().above = above;
                 above.below = stage.below;
-                connection.inbound.rearrange(List.of(stage), () -> handOver(stage, above, false));
+                connection.inbound.rearrange(List.of(stage), () -> {
+                    if (!above.endHandled) {
+                        handOver(stage, above, false);
+                    }
+                });
                 connection.wire.retire(stage);
                 connection.outbound.afterStages(stage::retire);
                 return;

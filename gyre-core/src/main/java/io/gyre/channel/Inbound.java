@@ -20,10 +20,13 @@ final class Inbound {
 
     private static final int DEAD = 1 << 4;
 
+    /** A closing channel has thrown input away, so what follows would have a gap. */
+    private static final int DROPPED = 1 << 5;
+
     /** The bits from here up count the {@link Pause}s that are set. */
     private static final int ONE_PAUSE = 1 << 8;
 
-    private static final int PAUSES = ~(CLOSING | RESTART | DEAD);
+    private static final int PAUSES = ~(CLOSING | RESTART | DEAD | DROPPED);
     private static final int NOTICES_AT_A_TIME = 64;
 
     private static final AtomicIntegerFieldUpdater<Inbound> HALT =
@@ -49,6 +52,7 @@ final class Inbound {
 
     void received(Segment data) {
         if (discards()) {
+            set(DROPPED);
             data.release();
             return;
         }
@@ -60,7 +64,12 @@ final class Inbound {
 
     // A closing channel goes on reading, or a peer that writes before it reads would never take the last reply.
     private boolean discards() {
-        return isClosing() && demands == 0 && (!connection.flow.hasStages || connection.queue.isClosing());
+        return isClosing() && ((halt & DROPPED) != 0 || (demands == 0 && !stagesMayYetAsk()));
+    }
+
+    // Not while a file holds the close back: that waits for the peer, which may in turn be waiting to be read.
+    private boolean stagesMayYetAsk() {
+        return connection.flow.hasStages && !connection.queue.isClosing() && connection.outbound.currentFile() == null;
     }
 
     void pump() {
@@ -95,8 +104,12 @@ final class Inbound {
             if (isDead()) {
                 return;
             }
-            connection.top().open();
-            if (notices == null || notices.isEmpty()) {
+            HandlerNode top = connection.top();
+            top.open();
+            if (top != connection.top()) {
+                // It has upgraded, and the new handler must be opened before it hears anything.
+                again = true;
+            } else if (notices == null || notices.isEmpty()) {
                 // From the handler back, since what got furthest arrived first.
                 for (Node node = connection.top(); node != connection.wire && !again; node = node.below()) {
                     node.drain();
