@@ -56,7 +56,7 @@ public final class Faults {
     public Faults harmless() {
         none();
         latency = (long) dice.scale(20 * MICROSECOND, 50 * MILLISECOND);
-        jitter = (long) sometimes(latency / 10.0, latency);
+        jitter = (long) sometimes(latency / 10.0, (double) latency);
         bytesPerSecond = (long) dice.scale(1e6, 1e10);
         socketBuffer = (int) dice.scale(2 * 1024, 1024 * 1024);
         loopLag = (long) sometimes(MICROSECOND, MILLISECOND);
