@@ -1,7 +1,11 @@
 package io.gyre.examples;
 
+import io.gyre.examples.chat.ChatServer;
+import io.gyre.examples.common.Service;
 import io.gyre.examples.http.HttpServer;
+import io.gyre.examples.kv.KvServer;
 import io.gyre.examples.replay.Replay;
+import io.gyre.examples.socks.SocksServer;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Arrays;
@@ -13,12 +17,15 @@ public final class Main {
     private static final int MISUSED = 2;
 
     private static final List<Example> EXAMPLES = List.of(
+            new Example("chat", Service.ARGUMENTS, "serves a chat room of lines", ChatServer::main),
             new Example(
                     "http",
                     "[--port P] [--seconds S]",
                     "serves HTTP/1.1 and HTTP/2 with Netty's codecs",
                     HttpServer::main),
-            new Example("replay", "[--seed N]", "finds and replays a double payment in the simulator", Replay::main));
+            new Example("kv", Service.ARGUMENTS, "serves a key-value store to Redis's clients", KvServer::main),
+            new Example("replay", "[--seed N]", "finds and replays a double payment in the simulator", Replay::main),
+            new Example("socks", Service.ARGUMENTS, "serves as a SOCKS5 proxy", SocksServer::main));
 
     /** An example's {@code main}. It throws {@link IllegalArgumentException} for arguments that it cannot use. */
     private interface Program {

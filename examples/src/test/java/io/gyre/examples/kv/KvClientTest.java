@@ -1,0 +1,143 @@
+package io.gyre.examples.kv;
+
+import static io.gyre.examples.common.Servers.HOST;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gyre.examples.common.Servers;
+import io.gyre.examples.common.Tools;
+import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.LoopFuture;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KvClientTest {
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+
+    private final EventLoopGroup group = EventLoopGroup.of(2);
+    private Process redis;
+
+    @TempDir
+    Path directory;
+
+    @AfterEach
+    void stop() throws InterruptedException {
+        group.close();
+        killRedis();
+    }
+
+    private void killRedis() throws InterruptedException {
+        if (redis != null) {
+            redis.destroyForcibly().waitFor();
+        }
+    }
+
+    private int startRedis() throws IOException {
+        int port;
+        try (var free = new ServerSocket(0, 1, InetAddress.ofLiteral(HOST))) {
+            port = free.getLocalPort();
+        }
+        startRedis(port);
+        return port;
+    }
+
+    private void startRedis(int port) throws IOException {
+        redis = Tools.start(List.of(
+                "redis-server", "--bind", HOST, "--port", "" + port, "--save", "", "--dir", directory.toString()));
+        assertThat(redis.inputReader().lines().anyMatch(line -> line.contains("Ready to accept connections")))
+                .as("redis-server has started")
+                .isTrue();
+    }
+
+    private KvClient open(int port) {
+        return KvClient.open(group.next(), HOST, port, TIMEOUT);
+    }
+
+    /** Each thread counts a key of its own, so a reply that is misplaced, lost or repeated shows. */
+    private static void countFromManyThreads(KvClient client) throws Exception {
+        List<Callable<Boolean>> callers = IntStream.range(0, 8)
+                .<Callable<Boolean>>mapToObj(caller -> () -> count(client, "key" + caller, caller * 10_000L))
+                .toList();
+        try (var threads = Executors.newFixedThreadPool(callers.size())) {
+            for (Future<Boolean> caller : threads.invokeAll(callers)) {
+                assertThat(caller.get()).isTrue();
+            }
+        }
+    }
+
+    private static boolean count(KvClient client, String key, long from) throws Exception {
+        LoopFuture<Value> set = client.call("SET", key, Long.toString(from));
+        List<LoopFuture<Value>> calls = new ArrayList<>();
+        for (int i = 0; i < 1000; i++) {
+            calls.add(client.call("INCR", key));
+        }
+        for (int i = 0; i < calls.size(); i++) {
+            assertThat(calls.get(i).sync()).isEqualTo(new Value.Int(from + i + 1));
+        }
+        return set.sync().equals(Value.OK);
+    }
+
+    @Test
+    void manyThreadsShareAConnectionToRedis() throws Exception {
+        try (var client = open(startRedis())) {
+            countFromManyThreads(client);
+            assertThat(client.call("MGET", "key0", "absent").sync())
+                    .isEqualTo(new Value.Array(List.of(Value.bulk("1000"), Value.NIL)));
+            assertThat(client.call("NONSENSE").sync()).isInstanceOf(Value.Failure.class);
+        }
+    }
+
+    @Test
+    void manyThreadsShareAConnectionToTheExampleServer() throws Exception {
+        try (var client = open(Servers.start(group, new KvServer()::serve))) {
+            countFromManyThreads(client);
+        }
+    }
+
+    @Test
+    void requestsFarBeyondTheWriteLimitWaitTheirTurn() throws Exception {
+        try (var client = open(Servers.start(group, new KvServer()::serve))) {
+            String value = "x".repeat(900_000);
+            List<LoopFuture<Value>> calls = IntStream.range(0, 80)
+                    .mapToObj(_ -> client.call("SET", "big", value))
+                    .toList();
+            for (LoopFuture<Value> call : calls) {
+                assertThat(call.sync()).isEqualTo(Value.OK);
+            }
+            assertThat(client.call("GET", "big").sync()).isEqualTo(Value.bulk(value));
+        }
+    }
+
+    @Test
+    void aCallInFlightFailsWhenRedisDiesAndALaterOneWaitsForItsReturn() throws Exception {
+        int port = startRedis();
+        try (var client = open(port)) {
+            assertThat(client.call("INCR", "count").sync()).isEqualTo(new Value.Int(1));
+            LoopFuture<Value> inFlight = client.call("BLPOP", "empty", "0");
+            try (var observer = open(port)) {
+                Value.Bulk clients;
+                do {
+                    clients = (Value.Bulk) observer.call("INFO", "clients").sync();
+                } while (!clients.bytes().toString(UTF_8).contains("\nblocked_clients:1"));
+            }
+            killRedis();
+            assertThatThrownBy(inFlight::sync).hasMessageContaining("may or may not have run");
+            LoopFuture<Value> later = client.call("INCR", "count");
+            startRedis(port);
+            assertThat(later.sync()).isEqualTo(new Value.Int(1));
+        }
+    }
+}
