@@ -1,6 +1,7 @@
 package io.gyre.channel;
 
 import io.gyre.loop.CloseCause;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.util.OptionalLong;
 import jdk.jfr.Category;
@@ -27,13 +28,15 @@ final class ChannelEvents {
                 if (!fromSocket) {
                     yield atShutdown ? CloseCause.SHUTDOWN : CloseCause.ERROR;
                 }
-                // The JDK has no type for a reset, and NIO gives no error number.
-                String message = String.valueOf(cause.getMessage());
-                yield message.contains("reset") || message.contains("roken pipe")
-                        ? CloseCause.RESET
-                        : CloseCause.IO_ERROR;
+                yield isReset(cause) ? CloseCause.RESET : CloseCause.IO_ERROR;
             }
         };
+    }
+
+    /** The JDK has no type for a reset, and NIO gives no error number. */
+    static boolean isReset(Throwable cause) {
+        String message = String.valueOf(cause.getMessage());
+        return cause instanceof SocketException && (message.contains("reset") || message.contains("roken pipe"));
     }
 
     static void backPressure(Connection connection, boolean congested, long queuedBytes) {

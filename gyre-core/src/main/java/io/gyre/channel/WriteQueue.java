@@ -247,7 +247,7 @@ final class WriteQueue {
         boolean inFile = currentFile() != null;
         inFlight = false;
         discard(cause);
-        if (inFile) {
+        if (inFile && !ChannelEvents.isReset(cause)) {
             // The socket may be sound, and its peer must not take the bytes so far for the whole.
             connection.abort(cause);
         } else {
