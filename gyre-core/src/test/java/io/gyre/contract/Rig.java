@@ -15,8 +15,11 @@ import io.gyre.loop.internal.LoopCore;
 import io.gyre.transport.Transport;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -100,6 +103,11 @@ public final class Rig implements AutoCloseable {
         return new ServerBootstrap().group(group());
     }
 
+    /** Like {@link #server()}, with so small a send buffer that writes to a narrow peer soon queue. */
+    public ServerBootstrap narrowServer() {
+        return server().childOption(StandardSocketOptions.SO_SNDBUF, SMALL_BUFFER);
+    }
+
     /** A client's bootstrap on the default group. */
     public Bootstrap client() {
         return new Bootstrap().group(group());
@@ -135,6 +143,19 @@ public final class Rig implements AutoCloseable {
     /** A JDK listener on a free port, for a Gyre client to connect to. */
     public ServerSocketChannel listen() throws IOException {
         return own(ServerSocketChannel.open()).bind(new InetSocketAddress(HOST, 0));
+    }
+
+    /** Connects to a listener that is not accepting until a connect hangs, and returns how many got through. */
+    public int fillBacklog(SocketAddress listener) throws IOException {
+        for (int count = 0; count < 64; count++) {
+            SocketChannel socket = own(SocketChannel.open());
+            try {
+                socket.socket().connect(listener, 100);
+            } catch (SocketTimeoutException full) {
+                return count;
+            }
+        }
+        return fail("the backlog of " + listener + " never filled");
     }
 
     public Peer accept(ServerSocketChannel listener) throws IOException {
@@ -179,6 +200,17 @@ public final class Rig implements AutoCloseable {
             }
             LockSupport.parkNanos(200_000);
         }
+    }
+
+    /** Waits until a loop's thread uses no processor time at all for a while, which one that spins never does. */
+    public static void expectIdle(EventLoop loop) {
+        long thread = onLoop(LoopCore.of(loop), () -> Thread.currentThread().threadId());
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        until(loop + " sleeps", () -> {
+            long before = threads.getThreadCpuTime(thread);
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+            return threads.getThreadCpuTime(thread) == before;
+        });
     }
 
     /** The pooled memory that a loop's connections hold. */
