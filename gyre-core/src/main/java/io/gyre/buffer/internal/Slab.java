@@ -18,6 +18,7 @@ final class Slab {
     private final long address;
     private int cut;
 
+    @SuppressWarnings("MustBeClosedChecker") // The arena lasts until free().
     Slab(SizeClass sizeClass, boolean onHeap) {
         this.sizeClass = sizeClass;
         if (onHeap) {
