@@ -2,12 +2,13 @@ package io.gyre.cli;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Objects;
 
 /** Runs a command. It exits with 2 if the command line is wrong, and with 1 if the command fails. */
 public final class Main {
-    private static final List<Command> COMMANDS = List.of(new Echo(), new Proxy(), new Info());
+    private static final List<Command> COMMANDS = List.of(new EchoCommand(), new ProxyCommand(), new InfoCommand());
 
     private Main() {}
 
@@ -21,6 +22,8 @@ public final class Main {
             run(List.of(args));
         } catch (UsageException e) {
             exit(2, e.getMessage() + " (see gyre --help)");
+        } catch (UnknownHostException e) {
+            exit(1, "unknown host: " + e.getMessage());
         } catch (IOException | UncheckedIOException | UnsupportedOperationException e) {
             exit(1, Objects.requireNonNullElse(e.getMessage(), e.toString()));
         }
@@ -33,7 +36,7 @@ public final class Main {
         List<String> rest = words.subList(1, words.size());
         switch (words.getFirst()) {
             case "--help", "-h", "help" -> help(rest.isEmpty() ? COMMANDS : List.of(find(rest.getFirst())));
-            case "--version" -> System.out.println("gyre " + Info.version());
+            case "--version" -> System.out.println("gyre " + InfoCommand.version());
             default -> {
                 Command command = find(words.getFirst());
                 if (rest.contains("--help") || rest.contains("-h")) {

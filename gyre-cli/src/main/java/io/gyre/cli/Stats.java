@@ -38,6 +38,7 @@ final class Stats {
         last = snapshot();
     }
 
+    @SuppressWarnings("SystemConsoleNull") // From Java 25 on, it is null again when there is no terminal.
     void showUntil(LoopFuture<?> end) throws InterruptedException {
         Console console = System.console();
         boolean terminal = console != null && console.isTerminal() && !"dumb".equals(System.getenv("TERM"));
@@ -139,6 +140,7 @@ final class Stats {
         return unit < 0 ? bytes + "B" : format("%.1f%s", value, UNITS[unit]);
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
     private static String format(String pattern, Object... values) {
         return String.format(Locale.ROOT, pattern, values);
     }

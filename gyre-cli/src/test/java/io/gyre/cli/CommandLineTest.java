@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gyre.transport.Transport;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -83,6 +86,17 @@ class CommandLineTest {
         var result = Gyre.run("echo", "--port=0", "--tls-cert=pom.xml", "--tls-key=pom.xml");
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.errors()).singleElement().asString().contains("pom.xml", "CERTIFICATE");
+    }
+
+    @Test
+    void anUnknownHostTakesOneLine(@TempDir Path directory) throws Exception {
+        String hosts = "-Djdk.net.hosts.file=" + Files.createFile(directory.resolve("hosts"));
+        var launch = List.of(hosts, "-cp", System.getProperty("java.class.path"), Main.class.getName());
+        try (var gyre = new Gyre(launch, "echo", "--host=nowhere.invalid", "--port=0")) {
+            var result = gyre.result();
+            assertThat(result.status()).isEqualTo(1);
+            assertThat(result.errors()).singleElement().asString().contains("unknown host", "nowhere.invalid");
+        }
     }
 
     @Test

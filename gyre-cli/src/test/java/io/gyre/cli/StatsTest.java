@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class StatsTest {
     private static Stats.Row row(int loop, double busy) {
-        var closes = Map.of(CloseCause.values()[0], 5L, CloseCause.values()[1], 2L);
+        var closes = Map.of(CloseCause.RESET, 5L, CloseCause.LIMIT, 2L);
         var now = new LoopStats(
                 busy,
                 Duration.ZERO,

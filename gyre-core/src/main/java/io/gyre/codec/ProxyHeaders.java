@@ -163,7 +163,7 @@ final class ProxyHeaders {
                 if (verified || value.size() != Integer.BYTES) {
                     throw bad("must have at most one checksum, of 4 bytes");
                 }
-                verify(header.array(), header.position() - Integer.BYTES);
+                verify(header, header.position() - Integer.BYTES);
                 verified = true;
             }
             if (type != PADDING) {
@@ -173,11 +173,13 @@ final class ProxyHeaders {
         return fields;
     }
 
-    private static void verify(byte[] header, int checksumAt) throws ProtocolException {
+    private static void verify(ByteBuffer header, int checksumAt) throws ProtocolException {
         // The sum covers the whole header, with zeros in its own place.
         CRC32C sum = new CRC32C();
-        sum.update(ByteBuffer.wrap(header.clone()).putInt(checksumAt, 0));
-        if ((int) sum.getValue() != ByteBuffer.wrap(header).getInt(checksumAt)) {
+        sum.update(ByteBuffer.allocate(header.limit())
+                .put(0, header, 0, header.limit())
+                .putInt(checksumAt, 0));
+        if ((int) sum.getValue() != header.getInt(checksumAt)) {
             throw bad("does not match its checksum");
         }
     }
@@ -188,7 +190,7 @@ final class ProxyHeaders {
         }
         int start = header.position();
         header.position(start + length);
-        return Bytes.copyOf(header.array(), start, length);
+        return Bytes.copyOf(header.slice(start, length));
     }
 
     private static ProtocolException bad(String fault) {

@@ -1,10 +1,10 @@
 package io.gyre.codec;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.buffer.MalformedTextException;
 import io.gyre.channel.Codec;
 import io.gyre.channel.Decoder;
 import io.gyre.channel.Limits;
-import java.io.CharConversionException;
 import java.io.EOFException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -41,7 +41,7 @@ final class TextStream implements Decoder<String> {
     }
 
     @Override
-    public @Nullable String decode(Buffer in, Limits limits) throws CharConversionException {
+    public @Nullable String decode(Buffer in, Limits limits) {
         if (in.isEmpty()) {
             return null;
         }
@@ -53,7 +53,8 @@ final class TextStream implements Decoder<String> {
         offset += bytes.position();
         // The text before a fault is delivered first, wherever the reads were split. The next call meets it again.
         if (result.isError() && chars.position() == 0) {
-            throw new CharConversionException("the bytes at offset " + offset + " are not valid " + decoder.charset());
+            throw new MalformedTextException(
+                    "the bytes at offset " + offset + " are not valid " + decoder.charset(), null);
         }
         return textOf(chars);
     }

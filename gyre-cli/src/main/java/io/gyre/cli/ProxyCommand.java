@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** {@code gyre proxy}. */
-final class Proxy implements Command {
+final class ProxyCommand implements Command {
     private static final Option LISTEN = new Option("--listen", "HOST:PORT", null, "where to listen; required");
     private static final Option TO =
             new Option("--to", "HOST:PORT", null, "where to connect for each client; required");

@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code gyre echo}. */
-final class Echo implements Command {
+final class EchoCommand implements Command {
     private static final Option HOST = new Option("--host", "HOST", "127.0.0.1", "the address to listen on");
     private static final Option PORT =
             new Option("--port", "PORT", "9999", "the port to listen on; 0 for any free one");

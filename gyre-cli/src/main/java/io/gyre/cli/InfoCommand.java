@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Objects;
 
 /** {@code gyre info}. */
-final class Info implements Command {
+final class InfoCommand implements Command {
     static String version() {
-        return Objects.requireNonNullElse(Info.class.getPackage().getImplementationVersion(), "(unpackaged)");
+        return Objects.requireNonNullElse(InfoCommand.class.getPackage().getImplementationVersion(), "(unpackaged)");
     }
 
     @Override
