@@ -5,6 +5,7 @@ import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Loops;
 import io.gyre.loop.internal.Settings;
 import io.gyre.transport.Transport;
+import io.gyre.transport.internal.Networks;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -55,8 +56,8 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
     private final Chooser chooser;
     private final Promise<@Nullable Void> termination;
 
-    private EventLoopGroup(Settings settings) {
-        core = new GroupCore(settings);
+    private EventLoopGroup(Settings settings, Transport transport) {
+        core = new GroupCore(settings, transport);
         chooser = settings.chooser != null ? settings.chooser : Chooser.roundRobin();
         loops = buildLoops(this, core, settings);
         termination = loops.getFirst().<@Nullable Void>newPromise().uncancellable();
@@ -389,7 +390,18 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
          * @throws UncheckedIOException if the system refuses what a loop needs; the loops already built are closed
          */
         public EventLoopGroup build() {
-            return new EventLoopGroup(settings);
+            Transport transport = settings.transport != null ? settings.transport : Transport.auto();
+            while (true) {
+                try {
+                    return new EventLoopGroup(settings, transport);
+                } catch (UncheckedIOException e) {
+                    // A probe proves one driver, and io_uring's locked memory can run out at a later one.
+                    transport = Networks.fallback(transport, Objects.requireNonNull(e.getCause()));
+                    if (transport == null) {
+                        throw e;
+                    }
+                }
+            }
         }
     }
 }

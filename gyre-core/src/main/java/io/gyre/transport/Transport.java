@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The system calls that a group's loops use. A transport holds no resources, and any thread may use it.
@@ -27,6 +28,16 @@ public final class Transport {
             @Override
             public Transport transport(Network network) {
                 return new Transport(network, List.of());
+            }
+
+            @Override
+            public @Nullable Transport fallback(Transport failed, IOException cause) {
+                if (failed.pick == null) {
+                    return null;
+                }
+                List<Status> passedOver = new ArrayList<>(failed.passedOver);
+                passedOver.add(unavailable(failed.pick, cause));
+                return autoAfter(passedOver);
             }
         });
     }
@@ -49,21 +60,33 @@ public final class Transport {
     private final Network network;
     private final List<Status> passedOver;
 
+    /** What {@link #auto()} picked, if there is something to fall back to. */
+    private final @Nullable Candidate pick;
+
     private Transport(Network network, List<Status> passedOver) {
+        this(network, passedOver, null);
+    }
+
+    private Transport(Network network, List<Status> passedOver, @Nullable Candidate pick) {
         this.network = network;
         this.passedOver = passedOver;
+        this.pick = pick;
     }
 
     /**
      * The first of io_uring, epoll and NIO that works here. It tries the real system calls each time. Unless the JVM
-     * was started with {@code --enable-native-access} for Gyre, it takes NIO, so that the JVM prints no warning.
+     * was started with {@code --enable-native-access} for Gyre, it takes NIO, so that the JVM prints no warning. A
+     * group that cannot build all its loops on it moves on to the next, and its own transport says why.
      */
     public static Transport auto() {
-        List<Status> passedOver = new ArrayList<>();
-        for (Candidate candidate : Candidate.PREFERRED) {
+        return autoAfter(new ArrayList<>());
+    }
+
+    private static Transport autoAfter(List<Status> passedOver) {
+        for (Candidate candidate : Candidate.PREFERRED.subList(passedOver.size(), Candidate.PREFERRED.size())) {
             try {
                 candidate.requireQuietAccess();
-                return new Transport(candidate.probe(), List.copyOf(passedOver));
+                return new Transport(candidate.probe(), List.copyOf(passedOver), candidate);
             } catch (IOException e) {
                 passedOver.add(unavailable(candidate, e));
             }

@@ -6,9 +6,12 @@ import static java.time.Duration.ofMillis;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Loops;
+import io.gyre.transport.Transport;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,6 +97,29 @@ class EventLoopGroupTest {
                 .isInstanceOf(UncheckedIOException.class)
                 .hasMessage("could not build loop 3 of 4: Too many open files");
         assertThat(network.drivers).hasSize(2).allMatch(driver -> driver.closes.get() == 1);
+    }
+
+    @Test
+    void aGroupMovesOnFromATransportThatAutoPickedButNotFromANamedOne() throws Exception {
+        Transport first = Transport.auto();
+        assumeFalse(first.name().equals("nio"), "there is nothing after NIO");
+        try (var group = failingAtTheSecondLoop(first).build()) {
+            assertThat(group.transport().name()).isNotEqualTo(first.name());
+            assertThat(group.transport().passedOver()).contains(new Transport.Status(first.name(), false, "no memory"));
+            assertThat(group.submit(() -> "served").sync()).isEqualTo("served");
+        }
+        assertThatThrownBy(failingAtTheSecondLoop(Transport.named(first.name()))::build)
+                .hasRootCauseMessage("no memory");
+    }
+
+    private static EventLoopGroup.Builder failingAtTheSecondLoop(Transport transport) {
+        var loops = new AtomicInteger();
+        return EventLoopGroup.builder().threads(2).transport(transport).taskQueues(() -> {
+            if (loops.incrementAndGet() == 2) {
+                throw new UncheckedIOException(new IOException("no memory"));
+            }
+            return new ConcurrentLinkedQueue<>();
+        });
     }
 
     @Test

@@ -32,7 +32,7 @@ public final class GroupCore {
     private @Nullable Promise<@Nullable Void> termination;
     private volatile List<EventLoop> serving = List.of();
 
-    public GroupCore(Settings settings) {
+    public GroupCore(Settings settings, Transport transport) {
         simulator = settings.simulator;
         if (settings.name != null) {
             name = settings.name;
@@ -40,7 +40,7 @@ public final class GroupCore {
             // A count of groups would differ between two runs of a simulation in one JVM.
             name = simulator != null ? "gyre" : "gyre-".concat(Integer.toString(GROUPS.incrementAndGet()));
         }
-        transport = settings.transport != null ? settings.transport : Transport.auto();
+        this.transport = transport;
         network = Networks.of(transport);
         budget = new MemoryBudget(settings.maxBufferBytes);
         resolver = settings.resolver;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.Network;
 import io.gyre.transport.Transport;
+import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ public final class Networks {
         Network network(Transport transport);
 
         Transport transport(Network network);
+
+        @Nullable
+        Transport fallback(Transport failed, IOException cause);
     }
 
     // Written while Transport is initialised, which orders it before every read.
@@ -27,6 +31,11 @@ public final class Networks {
 
     public static Network of(Transport transport) {
         return requireNonNull(access).network(transport);
+    }
+
+    /** The next best after a transport that could not make a driver, or null unless {@code auto} picked it. */
+    public static @Nullable Transport fallback(Transport failed, IOException cause) {
+        return requireNonNull(access).fallback(failed, cause);
     }
 
     public static Transport transport(Network network) {
