@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** One thread writes A and C, the loop writes B once it knows of A, and a third thread closes. */
+/** With a letter waiting, one thread writes A and C, the loop writes B once it knows of A, and a third thread closes. */
 public final class WritesAcrossThreads extends Race {
     @Override
     public void run() {
@@ -16,7 +16,7 @@ public final class WritesAcrossThreads extends Race {
     }
 
     private static final class Round {
-        private final Mailbox mailbox = new Mailbox();
+        private final Mailbox mailbox = shared(new Mailbox());
         private final Object channel = new Object();
         private final AtomicInteger accepted = new AtomicInteger();
         private final AtomicBoolean wroteA = new AtomicBoolean();
@@ -25,6 +25,7 @@ public final class WritesAcrossThreads extends Race {
 
         void play() {
             mailbox.admit(channel);
+            post("waiting", channel, false);
             concurrently(
                     () -> {
                         post("A", channel, false);
@@ -42,7 +43,10 @@ public final class WritesAcrossThreads extends Race {
 
             check(wire.size() == accepted.get(), "every write that was accepted is sent once");
             check(wire.getLast().equals("close"), "nothing follows the close");
-            check(wire.size() == 1 || wire.getFirst().equals("A"), "happens-before order is wire order");
+            check(
+                    wire.getFirst().equals("waiting")
+                            && (wire.size() == 2 || wire.get(1).equals("A")),
+                    "happens-before order is wire order");
         }
 
         private void writeOnLoop(String message) {

@@ -18,7 +18,7 @@ public final class CompletionAgainstListeners extends Race {
 
     @Override
     public void run() {
-        Promise<String> promise = loop.newPromise();
+        Promise<String> promise = shared(loop.<String>newPromise());
         var winners = new AtomicInteger();
         var heard = new AtomicInteger();
         promise.addListener(done -> hear(heard, done.isDone() ? 1 : 9));

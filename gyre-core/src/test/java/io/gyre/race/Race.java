@@ -10,6 +10,18 @@ public abstract class Race implements Runnable {
     /** The start of the message for a promise that was broken, as against a check that could not run. */
     static final String VIOLATED = "violated: ";
 
+    @SuppressWarnings("unused") // The checker sees the store.
+    private static volatile Object published;
+
+    /**
+     * Tells the checker that threads share an object. It takes one that only lambdas capture for a thread's own, and
+     * never switches threads at its fields.
+     */
+    protected static <T> T shared(T object) {
+        published = object;
+        return object;
+    }
+
     protected static void concurrently(Runnable... actors) {
         Thread[] threads = new Thread[actors.length];
         boolean[] returned = new boolean[actors.length];

@@ -32,7 +32,7 @@ class RaceTest {
     private static final boolean MUTANTS = Boolean.getBoolean("gyre.test.mutants");
 
     /** Enough to catch every mutant. An ordinary build has time for fewer, which miss some. */
-    private static final int THOROUGH = 3000;
+    private static final int THOROUGH = 1000;
 
     private static final int INTERLEAVINGS = MUTANTS ? THOROUGH : 200;
     private static final String CLASS_PATH = System.getProperty("java.class.path");

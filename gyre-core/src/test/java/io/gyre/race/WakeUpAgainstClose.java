@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class WakeUpAgainstClose extends Race {
     @Override
     public void run() {
-        var guard = new WakeGuard();
+        var guard = shared(new WakeGuard());
         var closes = new AtomicInteger();
         var usedAfterClose = new AtomicBoolean();
         Runnable wake = () -> {

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class SubmitAgainstShutdown extends Race {
     @Override
     public void run() {
-        var inbox = new Inbox(Inbox.defaultQueue(), new FakeDriver());
+        var inbox = shared(new Inbox(Inbox.defaultQueue(), new FakeDriver()));
         // For each task, the times that it was accepted less the times that it ran.
         var sharedOwed = new AtomicInteger();
         var ownOwed = new AtomicInteger();

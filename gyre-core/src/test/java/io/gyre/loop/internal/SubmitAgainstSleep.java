@@ -4,17 +4,17 @@ import io.gyre.loop.FakeNetwork.FakeDriver;
 import io.gyre.race.Race;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Two threads submit while the loop runs out of work, sleeps and is woken. */
+/** A thread submits twice while the loop runs out of work, sleeps and is woken. */
 public final class SubmitAgainstSleep extends Race {
     @Override
     public void run() {
         var signalled = new AtomicBoolean();
-        var inbox = new Inbox(Inbox.defaultQueue(), new FakeDriver() {
+        var inbox = shared(new Inbox(Inbox.defaultQueue(), new FakeDriver() {
             @Override
             public void wakeUp() {
                 signalled.set(true);
             }
-        });
+        }));
         var blocked = new AtomicBoolean();
         Runnable submit = () -> inbox.offer(() -> {}, true);
         Runnable loop = () -> {
@@ -29,7 +29,10 @@ public final class SubmitAgainstSleep extends Race {
                 }
             }
         };
-        concurrently(loop, submit, submit);
+        concurrently(loop, () -> {
+            submit.run();
+            submit.run();
+        });
 
         check(!blocked.get() || inbox.isEmpty() || signalled.get(), "no wake-up is lost");
     }
