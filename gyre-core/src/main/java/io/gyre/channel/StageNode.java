@@ -42,6 +42,9 @@ final class StageNode extends Node {
 
     @Override
     void receive(Object message) {
+        if (!readyForInput()) {
+            return;
+        }
         Throwable error = null;
         enter();
         receiving = true;
@@ -57,6 +60,9 @@ final class StageNode extends Node {
 
     @Override
     void end() {
+        if (!readyForInput()) {
+            return;
+        }
         Throwable error = null;
         enter();
         receiving = true;
@@ -68,6 +74,12 @@ final class StageNode extends Node {
         receiving = false;
         leave();
         finishInput(error);
+    }
+
+    /** Whoever wrote and then resumed, on another thread, expects the stage to see the write before more input. */
+    private boolean readyForInput() {
+        connection.outbound.drain();
+        return !failed;
     }
 
     private void finishInput(@Nullable Throwable error) {

@@ -314,4 +314,37 @@ class StageTest {
         assertThatThrownBy(() -> await(rig.loop().submit(() -> ends.channel.remove(new Gate()))))
                 .isInstanceOf(IllegalArgumentException.class);
     }
+
+    @OnEachTransport
+    void seesAWriteFromAnotherThreadBeforeTheInputThatThreadResumed(Rig rig) throws Exception {
+        Trace seen = new Trace(rig.loop());
+        Filter<String, String> witness = new Filter<>() {
+            @Override
+            public void onMessage(StageContext<String, String> context, String line) {
+                seen.add("in " + line);
+                context.deliver(line);
+            }
+
+            @Override
+            public void onWrite(StageContext<String, String> context, String line) {
+                seen.add("out " + line);
+                context.write(line);
+            }
+        };
+        var server =
+                rig.serve(pipeline -> pipeline.add(Codecs.lines()).add(witness).handle((channel, line) -> {
+                    channel.pause();
+                    // Done before the loop goes on, so the resume is seen ahead of the task that fetches the write.
+                    Thread.ofPlatform()
+                            .start(() -> {
+                                channel.write(line);
+                                channel.resume();
+                            })
+                            .join();
+                }));
+
+        rig.connect(server).send("a\nb\n");
+
+        seen.expect("in a", "out a", "in b", "out b");
+    }
 }

@@ -20,7 +20,6 @@ public final class Chain {
     /** Stands in for the chain of a buffer that is at rest. It is shared, and stays empty. */
     public static final Chain RESTING = new Chain(null);
 
-    private static final int FIRST_POOLED_BYTES = 4096;
     private static final int FIRST_HEAP_BYTES = 64;
 
     // Enough to fill a socket's buffer, and little enough to pin for a peer that has stalled.
@@ -55,7 +54,7 @@ public final class Chain {
         } else {
             segment = mayUseBench && fromHeap && expected < LINK_BYTES ? pool.takeBench() : null;
             if (segment == null) {
-                segment = pool.take(Math.max(wanted, FIRST_POOLED_BYTES));
+                segment = pool.take(wanted);
             }
         }
         link(segment);

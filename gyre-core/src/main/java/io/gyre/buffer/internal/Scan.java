@@ -72,7 +72,7 @@ public final class Scan {
         if (first != null && from < first.length()) {
             int found = Memory.indexOf(first, value, first.head + from);
             if (found >= 0) {
-                return found - first.head;
+                return (long) found - first.head;
             }
             from = first.length();
         }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** One allocation, cut into segments of one size. */
 final class Slab {
     private static final int CACHE_LINE = 64;
+    private static final int PAGE = 4096;
 
     final SizeClass sizeClass;
     int inUse;
@@ -39,12 +40,15 @@ final class Slab {
     /** A segment that was never used, or null when all have been cut. */
     @Nullable
     Segment cut() {
-        if (cut == sizeClass.slabBytes) {
+        if (cut + sizeClass.segmentBytes > sizeClass.slabBytes) {
             return null;
         }
         int start = cut;
-        cut += sizeClass.segmentBytes;
-        return new Segment(memory, array, address, start, cut, this);
+        int end = start + sizeClass.segmentBytes;
+        // Mostly just the start of a small segment is used. A page apart, all those would fight for the same cache
+        // sets.
+        cut = sizeClass.segmentBytes <= PAGE ? end + CACHE_LINE : end;
+        return new Segment(memory, array, address, start, end, this);
     }
 
     void recycle(Segment segment) {
