@@ -5,6 +5,7 @@ package io.gyre.channel;
  *
  * @param <T> the value
  */
+@SuppressWarnings("UnusedTypeParameter") // It types the channel's get and set.
 public final class AttributeKey<T> {
     private final String name;
 

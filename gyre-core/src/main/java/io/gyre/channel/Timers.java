@@ -19,6 +19,7 @@ final class Timers {
         core = connection.core;
     }
 
+    @SuppressWarnings("EnumOrdinal") // An array, as an EnumMap would allocate at each look through it.
     void setTimeout(Timeout timeout, long nanos) {
         Watch old = watches[timeout.ordinal()];
         if (old != null) {

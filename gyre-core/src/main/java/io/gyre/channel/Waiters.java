@@ -45,7 +45,7 @@ final class Waiters {
 
     /** Lets those who wait now succeed. */
     void release() {
-        take().forEach(promise -> promise.succeed(null));
+        completeAll(null);
     }
 
     /** Completes those who wait now and all who come later, with the first outcome given. */
@@ -57,7 +57,13 @@ final class Waiters {
             finished = true;
             failure = cause;
         }
-        take().forEach(promise -> complete(promise, cause));
+        completeAll(cause);
+    }
+
+    private void completeAll(@Nullable Throwable cause) {
+        for (Promise<@Nullable Void> promise : take()) {
+            complete(promise, cause);
+        }
     }
 
     private synchronized List<Promise<@Nullable Void>> take() {

@@ -66,7 +66,7 @@ class ConnectTest {
         var probe = new Probe<Buffer, Buffer>(loop).whenOpen(channel -> channel.write(new Buffer().writeByte('?')));
         Channel<Buffer> channel = await(new Bootstrap()
                 .group(loop)
-                .localAddress(new InetSocketAddress(HOST, 0))
+                .localAddress(new InetSocketAddress(InetAddress.ofLiteral(HOST), 0))
                 .pipeline(p -> p.handle(probe))
                 .connect(listener.getLocalAddress()));
 

@@ -17,6 +17,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
@@ -142,7 +143,7 @@ public final class Rig implements AutoCloseable {
 
     /** A JDK listener on a free port, for a Gyre client to connect to. */
     public ServerSocketChannel listen() throws IOException {
-        return own(ServerSocketChannel.open()).bind(new InetSocketAddress(HOST, 0));
+        return own(ServerSocketChannel.open()).bind(new InetSocketAddress(InetAddress.ofLiteral(HOST), 0));
     }
 
     /** Connects to a listener that is not accepting until a connect hangs, and returns how many got through. */

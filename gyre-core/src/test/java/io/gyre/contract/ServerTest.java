@@ -127,13 +127,13 @@ class ServerTest {
 
     @OnEachTransport
     void servesIpv4(Rig rig) throws Exception {
-        expectEchoAt(rig, new InetSocketAddress(HOST, 0));
+        expectEchoAt(rig, new InetSocketAddress(InetAddress.ofLiteral(HOST), 0));
     }
 
     @OnEachTransport
     void servesIpv6(Rig rig) throws Exception {
         assumeIpv6();
-        expectEchoAt(rig, new InetSocketAddress("::1", 0));
+        expectEchoAt(rig, new InetSocketAddress(InetAddress.ofLiteral("::1"), 0));
     }
 
     @OnEachTransport
