@@ -1,0 +1,54 @@
+package io.gyre.bench;
+
+import io.gyre.bench.server.GyreServer;
+import io.gyre.bench.server.NettyServer;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A server to measure, and how to start it. */
+record Contender(String name, String transport, List<String> flags, Class<?> main, List<String> args, boolean oneCore) {
+    private static final List<String> GYRE_FLAGS = List.of("--sun-misc-unsafe-memory-access=deny");
+
+    /** The {@code gyre echo} command itself. */
+    static Contender echo(String transport, String format) {
+        var args = List.of("echo", "--threads", "1", "--port", "0", "--transport", transport, "--format", format);
+        return new Contender("Gyre", transport, GYRE_FLAGS, io.gyre.cli.Main.class, args, true);
+    }
+
+    static Contender gyre(String transport, String... args) {
+        return new Contender("Gyre", transport, GYRE_FLAGS, GyreServer.class, join(List.of(transport), args), true);
+    }
+
+    static Contender netty(String transport, String... args) {
+        return onNetty("Netty", transport, join(List.of("own", transport), args));
+    }
+
+    /** Netty's pipeline on Gyre's loop. */
+    static Contender bridge(String transport, String pipeline) {
+        return onNetty("Gyre's bridge", transport, List.of("bridge", transport, pipeline));
+    }
+
+    private static Contender onNetty(String name, String transport, List<String> args) {
+        return new Contender(name, transport, NettyServer.FLAGS, NettyServer.class, args, true);
+    }
+
+    Contender named(String newName) {
+        return new Contender(newName, transport, flags, main, args, oneCore);
+    }
+
+    Contender withFlags(String... more) {
+        return new Contender(name, transport, join(flags, more), main, args, oneCore);
+    }
+
+    Contender onEveryCore() {
+        return new Contender(name, transport, flags, main, args, false);
+    }
+
+    String label() {
+        return name + " on " + transport;
+    }
+
+    private static List<String> join(List<String> first, String... rest) {
+        return Stream.concat(first.stream(), Stream.of(rest)).toList();
+    }
+}

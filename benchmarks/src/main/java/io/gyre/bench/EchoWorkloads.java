@@ -1,0 +1,124 @@
+package io.gyre.bench;
+
+import io.gyre.bench.load.Churn;
+import io.gyre.bench.load.Clients;
+import io.gyre.bench.load.Dialer;
+import io.gyre.bench.load.Format;
+import io.gyre.bench.load.Load;
+import io.gyre.bench.load.Script;
+import io.gyre.bench.report.Metric;
+import io.gyre.bench.report.Row;
+import io.gyre.bench.server.SelfSigned;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The workloads that keep a server as busy as they can, and rank it by its CPU time for each message. */
+final class EchoWorkloads {
+    private static final Metric CPU = Metric.cost("CPU per message", "ns");
+
+    private EchoWorkloads() {}
+
+    static List<Workload> all() {
+        return List.of(
+                messages(
+                        "lines",
+                        "64 connections with 64 lines of 32 B in flight, each decoded to a String and encoded again.",
+                        harness -> compare(harness, withFused(harness, "lines"), load(64, Format.LINES, 32, 64))),
+                messages(
+                        "frames",
+                        "64 connections with 64 length-prefixed frames of 32 B in flight, each passed to the handler.",
+                        harness -> compare(harness, withFused(harness, "frames"), load(64, Format.FRAMES, 32, 64))),
+                messages(
+                        "stages",
+                        "As frames, through five different stages: framing, a checksum, text, a parser and a quota.",
+                        harness -> compare(harness, both(harness, "stages"), load(64, Format.STAGES, 32, 64))),
+                messages(
+                        "pingpong",
+                        "128 connections with one 64 B message in flight.",
+                        harness -> compare(harness, echoes(harness, "raw"), load(128, Format.RAW, 64, 1))),
+                messages(
+                        "crowd",
+                        "10,000 connections with one 64 B message in flight.",
+                        harness -> compare(harness, echoes(harness, "raw"), load(10_000, Format.RAW, 64, 1))),
+                messages(
+                        "bulk",
+                        "8 connections with one 256 KiB message in flight.",
+                        harness -> compare(harness, echoes(harness, "raw"), load(8, Format.RAW, 256 * 1024, 1))),
+                messages(
+                        "churn",
+                        "A connection for each 64 B message: connect, one echo, close; 32 at a time.",
+                        harness -> compare(harness, echoes(harness, "raw"), new Churn(new Script(Format.RAW, 64, 1)))),
+                messages(
+                        "tls",
+                        "64 TLS 1.3 connections with one 1 KiB message in flight; both servers use the JDK's engine.",
+                        harness -> tls(harness, 64, 1024)),
+                messages(
+                        "tls-bulk",
+                        "8 TLS 1.3 connections with one 64 KiB message in flight.",
+                        harness -> tls(harness, 8, 64 * 1024)),
+                messages(
+                        "bridge",
+                        "As pingpong, with one Netty pipeline on Gyre's loop and on Netty's own NIO.",
+                        EchoWorkloads::bridge));
+    }
+
+    /** {@code gyre echo} and Netty's equivalent, on each transport. */
+    static List<Contender> echoes(Harness harness, String format) {
+        List<Contender> contenders = new ArrayList<>(harness.onEachTransport(on -> Contender.echo(on, format)));
+        contenders.addAll(harness.onEachTransport(on -> Contender.netty(on, format)));
+        return contenders;
+    }
+
+    static Load load(int connections, Format format, int size, int inFlight) {
+        return Clients.closedLoop(connections, Dialer.plain(), new Script(format, size, inFlight));
+    }
+
+    private static List<Contender> withFused(Harness harness, String format) {
+        List<Contender> contenders = new ArrayList<>(echoes(harness, format));
+        contenders.addAll(harness.onEachTransport(
+                on -> Contender.netty(on, "fused-" + format).named("Netty fused")));
+        return contenders;
+    }
+
+    private static List<Contender> both(Harness harness, String... args) {
+        List<Contender> contenders = new ArrayList<>(harness.onEachTransport(on -> Contender.gyre(on, args)));
+        contenders.addAll(harness.onEachTransport(on -> Contender.netty(on, args)));
+        return contenders;
+    }
+
+    private static List<Row> bridge(Harness harness) throws IOException, InterruptedException {
+        List<Contender> contenders = new ArrayList<>(harness.onEachTransport(on -> Contender.bridge(on, "raw")));
+        contenders.add(Contender.netty("nio", "raw").named("Netty NIO"));
+        return compare(harness, contenders, load(128, Format.RAW, 64, 1));
+    }
+
+    private static List<Row> tls(Harness harness, int connections, int size) throws IOException, InterruptedException {
+        Path directory = Files.createTempDirectory("gyre-bench");
+        Path store = directory.resolve("localhost.p12");
+        directory.toFile().deleteOnExit();
+        store.toFile().deleteOnExit();
+        SelfSigned.create(store);
+        Dialer dialer = Dialer.tls(SelfSigned.context(store));
+        Load load = Clients.closedLoop(connections, dialer, new Script(Format.RAW, size, 1));
+        return compare(harness, both(harness, "tls", store.toString()), load);
+    }
+
+    private static Workload messages(String name, String description, Workload.Method method) {
+        List<Metric> metrics = List.of(
+                CPU, Metric.rate("messages/s", ""), Metric.cost("busy", "%"), Metric.cost("heap per message", "B"));
+        return new Workload(name, description, metrics, true, method);
+    }
+
+    private static List<Row> compare(Harness harness, List<Contender> contenders, Load load)
+            throws IOException, InterruptedException {
+        return harness.warm(contenders, CPU, (server, length) -> {
+            Reading reading = Reading.of(load, server, length);
+            return new double[] {
+                reading.cpuNanosEach(), reading.perSecond(), reading.busyPercent(), reading.heapBytesEach()
+            };
+        });
+    }
+}

@@ -1,0 +1,136 @@
+package io.gyre.bench;
+
+import io.gyre.bench.report.Metric;
+import io.gyre.bench.report.Row;
+import io.gyre.bench.server.Tether;
+import io.gyre.bench.server.Tether.Question;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Starts servers, warms them up, and measures them in turns, so that a slow spell of the machine falls on all. */
+record Harness(
+        Machine machine,
+        List<String> transports,
+        int rounds,
+        boolean quick,
+        List<String> jvmOptions,
+        PrintWriter progress) {
+    /** What every JVM under measurement gets. */
+    static final List<String> FLAGS =
+            List.of("-XX:+UseSerialGC", "-Xms256m", "-Xmx256m", "--enable-native-access=ALL-UNNAMED");
+
+    private static final Duration ROUND = Duration.ofMillis(700);
+    private static final Duration QUICK_ROUND = Duration.ofMillis(200);
+    private static final Duration WARM_UP_PASS = Duration.ofMillis(400);
+    private static final int FEWEST_PASSES = 4;
+    private static final int MOST_PASSES = 12;
+
+    /** A server is warm when its compiler has worked for less than this during a pass. */
+    private static final long QUIET_COMPILER_MILLIS = 20;
+
+    /** One measurement of a server: a figure for each of the workload's metrics. */
+    @FunctionalInterface
+    interface Trial {
+        double[] run(Child server, Duration length) throws IOException, InterruptedException;
+    }
+
+    List<Contender> onEachTransport(Function<String, Contender> contender) {
+        return transports.stream().map(contender).toList();
+    }
+
+    /** Keeps one JVM for each contender through all the rounds. */
+    List<Row> warm(List<Contender> contenders, Metric shown, Trial trial) throws IOException, InterruptedException {
+        List<Entrant> entrants = new ArrayList<>();
+        try {
+            for (Contender contender : contenders) {
+                entrants.add(new Entrant(contender, start(contender)));
+            }
+            warmUp(entrants, trial);
+            return takeTurns(contenders, shown, i -> entrants.get(i).run(trial, quick ? QUICK_ROUND : ROUND));
+        } finally {
+            entrants.forEach(entrant -> entrant.server.close());
+        }
+    }
+
+    /** Starts a new JVM for each measurement. The trial begins as it is launched. */
+    List<Row> cold(List<Contender> contenders, Metric shown, Trial trial) throws IOException, InterruptedException {
+        return takeTurns(contenders, shown, i -> {
+            try (Child server = start(contenders.get(i))) {
+                return new Entrant(contenders.get(i), server).run(trial, Duration.ZERO);
+            }
+        });
+    }
+
+    Child start(Contender contender) throws IOException {
+        List<String> command = new ArrayList<>(machine.prefix(contender.oneCore()));
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(FLAGS);
+        command.addAll(contender.flags());
+        command.addAll(jvmOptions);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Tether.class.getName()));
+        command.add(contender.main().getName());
+        command.addAll(contender.args());
+        return new Child(command);
+    }
+
+    void report(int round, int of, Row row, Metric shown) {
+        String figure = shown.show(row.rounds().getLast()[0]);
+        progress.printf("  round %d/%d  %-36s %s%n", round + 1, of, row.name() + " on " + row.transport(), figure);
+    }
+
+    /** Gives each server the load until its compiler falls quiet, so one with more code is not measured half-compiled. */
+    private void warmUp(List<Entrant> entrants, Trial trial) throws IOException, InterruptedException {
+        progress.println("  warming up");
+        List<Entrant> cold = new ArrayList<>(entrants);
+        for (int pass = 1; pass <= (quick ? 1 : MOST_PASSES); pass++) {
+            for (Entrant entrant : List.copyOf(cold)) {
+                double compiling = entrant.run(
+                                (server, length) -> {
+                                    long before = server.ask(Question.COMPILER_MILLIS);
+                                    trial.run(server, length);
+                                    return new double[] {(double) (server.ask(Question.COMPILER_MILLIS) - before)};
+                                },
+                                WARM_UP_PASS)[0];
+                if (pass >= FEWEST_PASSES && compiling < QUIET_COMPILER_MILLIS) {
+                    cold.remove(entrant);
+                }
+            }
+        }
+        if (!quick) {
+            cold.forEach(entrant -> progress.println("  " + entrant.contender.label() + " is still compiling"));
+        }
+    }
+
+    private List<Row> takeTurns(List<Contender> contenders, Metric shown, Turn turn)
+            throws IOException, InterruptedException {
+        List<Row> rows = contenders.stream()
+                .map(contender -> new Row(contender.name(), contender.transport(), new ArrayList<>()))
+                .toList();
+        for (int round = 0; round < rounds; round++) {
+            for (int i = 0; i < rows.size(); i++) {
+                rows.get(i).rounds().add(turn.take(i));
+                report(round, rounds, rows.get(i), shown);
+            }
+        }
+        return rows;
+    }
+
+    private interface Turn {
+        double[] take(int contender) throws IOException, InterruptedException;
+    }
+
+    private record Entrant(Contender contender, Child server) {
+        double[] run(Trial trial, Duration length) throws IOException, InterruptedException {
+            try {
+                return trial.run(server, length);
+            } catch (IOException e) {
+                throw new IOException(contender.label() + ": " + e.getMessage() + server.lastWords(), e);
+            }
+        }
+    }
+}

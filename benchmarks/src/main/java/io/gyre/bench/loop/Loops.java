@@ -1,0 +1,53 @@
+package io.gyre.bench.loop;
+
+import io.gyre.bench.server.GyreServer;
+import io.gyre.bench.server.NettyServer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/** Makes loops of the library under test. Both are ScheduledExecutorServices, so both run the same benchmark code. */
+@State(Scope.Benchmark)
+public class Loops {
+    @Param({"Gyre", "Netty"})
+    public String library = "Gyre";
+
+    @Param({"nio", "epoll", "io_uring"})
+    public String transport = "nio";
+
+    private final List<Runnable> endings = new ArrayList<>();
+
+    ScheduledExecutorService newLoop() {
+        return library.equals("Gyre") ? gyre().next() : netty().next();
+    }
+
+    /** Starts an echo server on a new loop, and returns its port. */
+    int serve(String pipeline) throws IOException, InterruptedException {
+        return library.equals("Gyre")
+                ? GyreServer.serve(gyre(), pipeline).port()
+                : NettyServer.serve(netty(), transport, pipeline);
+    }
+
+    private io.gyre.loop.EventLoopGroup gyre() {
+        var group = GyreServer.oneLoop(transport).build();
+        endings.add(group::close);
+        return group;
+    }
+
+    private io.netty.channel.EventLoopGroup netty() {
+        var group = NettyServer.group(transport);
+        endings.add(() -> group.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly());
+        return group;
+    }
+
+    @TearDown
+    public void close() {
+        endings.forEach(Runnable::run);
+    }
+}

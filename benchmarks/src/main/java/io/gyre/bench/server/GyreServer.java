@@ -1,0 +1,81 @@
+package io.gyre.bench.server;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.channel.Channel;
+import io.gyre.channel.Initializer;
+import io.gyre.channel.Server;
+import io.gyre.channel.ServerBootstrap;
+import io.gyre.codec.Codecs;
+import io.gyre.loop.Chooser;
+import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.WaitStrategy;
+import io.gyre.tls.TlsServer;
+import io.gyre.transport.Transport;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** The Gyre servers that {@code gyre echo} does not cover. Arguments: {@code TRANSPORT KIND [DETAIL]}. */
+public final class GyreServer {
+    private GyreServer() {}
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        EventLoopGroup.Builder loops = oneLoop(args[0]);
+        Server server = switch (args[1]) {
+            case "tls" -> {
+                var tls =
+                        TlsServer.builder(SelfSigned.context(Path.of(args[2]))).build();
+                yield bind(
+                        loops.build(), pipeline -> pipeline.add(tls.newStage()).handle(Channel::write));
+            }
+            case "wait" -> serve(loops.waitStrategy(strategy(args[2])).build(), "raw");
+            case "choose" -> {
+                Chooser chooser = args[2].equals("leastLoaded") ? Chooser.leastLoaded() : Chooser.roundRobin();
+                yield new ServerBootstrap()
+                        .group(
+                                oneLoop(args[0]).build(),
+                                loops.threads(2).chooser(chooser).build())
+                        .childPipeline(Orders::build)
+                        .bind("127.0.0.1", 0)
+                        .sync();
+            }
+            default -> serve(loops.build(), args[1]);
+        };
+        Tether.announce(server.port());
+        server.closeFuture().sync();
+    }
+
+    public static EventLoopGroup.Builder oneLoop(String transport) {
+        return EventLoopGroup.builder().threads(1).transport(Transport.named(transport));
+    }
+
+    public static Server serve(EventLoopGroup group, String name) throws IOException, InterruptedException {
+        return switch (name) {
+            case "raw" -> bind(group, pipeline -> pipeline.handle(Channel::write));
+            case "frames" ->
+                bind(
+                        group,
+                        pipeline -> pipeline.add(Codecs.lentLengthPrefixed(4)).handle(Channel::write));
+            case "stages" -> bind(group, GyreStages::build);
+            case "orders" -> bind(group, Orders::build);
+            default -> throw new IllegalArgumentException("no pipeline is named " + name);
+        };
+    }
+
+    private static WaitStrategy strategy(String name) {
+        return switch (name) {
+            case "spin" -> WaitStrategy.spin();
+            case "spinThenBlock" -> WaitStrategy.spinThenBlock(Duration.ofNanos(100_000));
+            default -> WaitStrategy.block();
+        };
+    }
+
+    private static <W> Server bind(EventLoopGroup group, Initializer<Buffer, Buffer, W> pipeline)
+            throws IOException, InterruptedException {
+        return new ServerBootstrap()
+                .group(group)
+                .childPipeline(pipeline)
+                .bind("127.0.0.1", 0)
+                .sync();
+    }
+}
