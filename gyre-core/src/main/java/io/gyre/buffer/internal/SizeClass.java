@@ -62,8 +62,9 @@ final class SizeClass {
     }
 
     boolean hasEmptySlab() {
-        for (Slab slab : slabs) {
-            if (slab.inUse == 0) {
+        // By index: this runs every turn, and an iterator would be garbage.
+        for (int i = 0; i < slabs.size(); i++) {
+            if (slabs.get(i).inUse == 0) {
                 return true;
             }
         }
