@@ -34,7 +34,7 @@ final class InfoCommand implements Command {
                 System.getProperty("os.name"),
                 System.getProperty("os.version"),
                 System.getProperty("os.arch"));
-        Transport.all().forEach(System.out::println);
+        Transport.probeAll().forEach(System.out::println);
         System.out.println("auto picks " + Transport.auto());
     }
 }

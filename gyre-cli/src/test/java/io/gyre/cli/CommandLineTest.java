@@ -72,7 +72,7 @@ class CommandLineTest {
 
     @Test
     void anUnavailableTransportTakesOneLine() throws Exception {
-        var missing = Transport.all().stream()
+        var missing = Transport.probeAll().stream()
                 .filter(status -> !status.available())
                 .findFirst()
                 .orElseThrow();
@@ -112,7 +112,7 @@ class CommandLineTest {
         var result = Gyre.run("info");
         assertThat(result.errors()).isEmpty();
         assertThat(result.out())
-                .containsAll(Transport.all().stream().map(Object::toString).toList())
+                .containsAll(Transport.probeAll().stream().map(Object::toString).toList())
                 .endsWith("auto picks " + Transport.auto());
     }
 }

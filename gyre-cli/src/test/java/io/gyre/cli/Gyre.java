@@ -62,7 +62,7 @@ final class Gyre implements AutoCloseable {
     }
 
     static Stream<String> transports() {
-        return Transport.all().stream().filter(Transport.Status::available).map(Transport.Status::name);
+        return Transport.probeAll().stream().filter(Transport.Status::available).map(Transport.Status::name);
     }
 
     String nextLine() throws IOException {

@@ -3,7 +3,7 @@ package io.gyre.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gyre.loop.CloseCause;
-import io.gyre.loop.LoopStats;
+import io.gyre.loop.internal.Snapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class StatsTest {
     private static Stats.Row row(int loop, double busy) {
         var closes = Map.of(CloseCause.RESET, 5L, CloseCause.LIMIT, 2L);
-        var now = new LoopStats(
+        var now = new Snapshot(
                 busy,
                 Duration.ZERO,
                 Duration.ZERO,

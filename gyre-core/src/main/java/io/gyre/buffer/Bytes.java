@@ -77,7 +77,7 @@ public final class Bytes implements Comparable<Bytes> {
     }
 
     /** {@return the byte at an index} */
-    public byte get(int index) {
+    public byte getByte(int index) {
         return array[index];
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.internal.Require;
 import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.time.Duration;
@@ -56,7 +57,7 @@ public final class Bootstrap {
 
     /** Sets the one deadline for resolving a name and trying all its addresses. It is 30 s by default. */
     public Bootstrap connectTimeout(Duration timeout) {
-        connectTimeout = Durations.requirePositive("connectTimeout", timeout);
+        connectTimeout = Require.positive("connectTimeout", timeout);
         return this;
     }
 

@@ -6,6 +6,7 @@ import io.gyre.buffer.Buffer;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
+import io.gyre.loop.internal.Require;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -156,7 +157,7 @@ public final class Channel<O> {
     /** Starts a timeout, reported to {@link Handler#onTimeout}. Zero stops it. */
     public void setTimeout(Timeout timeout, Duration duration) {
         requireNonNull(timeout, "timeout");
-        long nanos = Durations.nanos(Durations.requireNotNegative("a timeout", duration));
+        long nanos = Durations.nanos(Require.notNegative("a timeout", duration));
         connection.onLoop(() -> connection.timers().setTimeout(timeout, nanos));
     }
 
@@ -171,7 +172,7 @@ public final class Channel<O> {
         if (!connection.onLoop(() -> connection.timers().schedule(null, task::run, deadline, done))) {
             done.cancel(false);
         }
-        return done.future();
+        return done;
     }
 
     /** Sends an event along the pipeline, from its first stage to the handler. */
@@ -193,13 +194,13 @@ public final class Channel<O> {
     }
 
     /** {@return the place between the {@link ByteFilter}s next to the socket and the rest} On the loop only. */
-    public Position<Buffer, Buffer> bytes() {
+    public Position<Buffer, Buffer> bytePosition() {
         return new Position<>(Edits.lastByteNode(connection));
     }
 
-    /** Switches protocol: {@link Position#upgrade} at {@link #bytes()}. On the loop only. */
+    /** Switches protocol: {@link Position#upgrade} at {@link #bytePosition()}. On the loop only. */
     public <W> Channel<W> upgrade(Initializer<Buffer, Buffer, W> initializer) {
-        return bytes().upgrade(initializer);
+        return bytePosition().upgrade(initializer);
     }
 
     /**

@@ -48,6 +48,6 @@ public final class Connector<O> {
         if (!core.post(new Dial<>(core, settings, remote, connected)::start)) {
             connected.fail(new RejectedExecutionException("cannot connect to " + remote + ": the group has shut down"));
         }
-        return connected.future();
+        return connected;
     }
 }

@@ -41,7 +41,7 @@ final class FileTransfer {
     }
 
     LoopFuture<@Nullable Void> future() {
-        return sent.future();
+        return sent;
     }
 
     long remaining() {

@@ -1,5 +1,6 @@
 package io.gyre.channel;
 
+import io.gyre.loop.internal.Require;
 import java.time.Duration;
 
 /**
@@ -70,40 +71,40 @@ public final class Limits {
 
     /** {@return these limits with another {@link #maxFrameBytes()}, of at most 1 GiB} */
     public Limits withMaxFrameBytes(int bytes) {
-        check("maxFrameBytes", bytes, 1, LARGEST_INPUT);
+        Require.between("maxFrameBytes", bytes, 1, LARGEST_INPUT);
         return new Limits(
                 bytes, maxUnreadBytes, maxQueuedBytes, lowWaterMark, highWaterMark, closeTimeout, closeLinger);
     }
 
     /** {@return these limits with another {@link #maxUnreadBytes()}, of at most 1 GiB} */
     public Limits withMaxUnreadBytes(int bytes) {
-        check("maxUnreadBytes", bytes, 1, LARGEST_INPUT);
+        Require.between("maxUnreadBytes", bytes, 1, LARGEST_INPUT);
         return new Limits(maxFrameBytes, bytes, maxQueuedBytes, lowWaterMark, highWaterMark, closeTimeout, closeLinger);
     }
 
     /** {@return these limits with another {@link #maxQueuedBytes()}} Keep it well above the high water mark. */
     public Limits withMaxQueuedBytes(long bytes) {
-        check("maxQueuedBytes", bytes, 1, Long.MAX_VALUE);
+        Require.between("maxQueuedBytes", bytes, 1, Long.MAX_VALUE);
         return new Limits(maxFrameBytes, maxUnreadBytes, bytes, lowWaterMark, highWaterMark, closeTimeout, closeLinger);
     }
 
     /** {@return these limits with other water marks} */
     public Limits withWaterMarks(long low, long high) {
-        check("highWaterMark", high, 0, Long.MAX_VALUE);
-        check("lowWaterMark", low, 0, high);
+        Require.between("highWaterMark", high, 0, Long.MAX_VALUE);
+        Require.between("lowWaterMark", low, 0, high);
         return new Limits(maxFrameBytes, maxUnreadBytes, maxQueuedBytes, low, high, closeTimeout, closeLinger);
     }
 
     /** {@return these limits with another {@link #closeTimeout()}} */
     public Limits withCloseTimeout(Duration timeout) {
-        Durations.requirePositive("closeTimeout", timeout);
+        Require.positive("closeTimeout", timeout);
         return new Limits(
                 maxFrameBytes, maxUnreadBytes, maxQueuedBytes, lowWaterMark, highWaterMark, timeout, closeLinger);
     }
 
     /** {@return these limits with another {@link #closeLinger()}, which may be zero} */
     public Limits withCloseLinger(Duration linger) {
-        Durations.requireNotNegative("closeLinger", linger);
+        Require.notNegative("closeLinger", linger);
         return new Limits(
                 maxFrameBytes, maxUnreadBytes, maxQueuedBytes, lowWaterMark, highWaterMark, closeTimeout, linger);
     }
@@ -112,12 +113,6 @@ public final class Limits {
     public void checkFrame(long bytes) throws LimitExceededException {
         if (bytes > maxFrameBytes) {
             throw new LimitExceededException("the length of a line or frame", bytes, "maxFrameBytes", maxFrameBytes);
-        }
-    }
-
-    private static void check(String name, long value, long least, long most) {
-        if (value < least || value > most) {
-            throw new IllegalArgumentException(name + " must be from " + least + " to " + most + ", not " + value);
         }
     }
 }

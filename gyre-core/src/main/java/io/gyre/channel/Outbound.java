@@ -116,7 +116,7 @@ final class Outbound extends Mailbox {
     LoopFuture<@Nullable Void> flush() {
         Promise<@Nullable Void> sent = connection.core.loop().newPromise();
         submit(new Letter(new Signal(Signal.Kind.FLUSH, sent), null, 0), false);
-        return sent.future();
+        return sent;
     }
 
     LoopFuture<@Nullable Void> sendFile(Channel<?> channel, FileTransfer file) {
@@ -139,7 +139,7 @@ final class Outbound extends Mailbox {
     LoopFuture<@Nullable Void> refused() {
         Promise<@Nullable Void> refused = connection.core.loop().newPromise();
         refused.fail(connection.closedError());
-        return refused.future();
+        return refused;
     }
 
     private boolean submit(Letter letter, boolean last) {

@@ -30,7 +30,7 @@ final class Pipe {
         b.pause.pause();
         a.start();
         b.start();
-        return done.future();
+        return done;
     }
 
     private final class End implements Handler<Buffer, Buffer> {

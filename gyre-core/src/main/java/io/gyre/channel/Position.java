@@ -40,12 +40,6 @@ public final class Position<I, O> {
         }
     }
 
-    /** {@return how many bytes have passed this place and wait, undecoded, in the layers after it} */
-    public long unreadBytes() {
-        below.connection.requireLoop("a position");
-        return below.unreadAbove();
-    }
-
     /** {@return whether anything has passed this place and still waits, as bytes or as decoded messages} */
     public boolean hasUnreadInput() {
         below.connection.requireLoop("a position");

@@ -50,7 +50,7 @@ public final class Server {
         EventLoop first = loops.getFirst();
         Promise<Server> bound = first.newPromise();
         Addresses.resolve(first, address, bound, resolved -> server.listen(0, resolved, bound));
-        return bound.future();
+        return bound;
     }
 
     /** Starts the listeners one after another, as the first decides which port the others share. */

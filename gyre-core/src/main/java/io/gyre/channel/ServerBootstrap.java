@@ -8,6 +8,7 @@ import io.gyre.driver.Network;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Require;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketOption;
@@ -74,13 +75,13 @@ public final class ServerBootstrap {
 
     /** Sets how many connections may wait in the kernel to be accepted. By default it is the system's maximum. */
     public ServerBootstrap backlog(int connections) {
-        backlog = requirePositive("backlog", connections);
+        backlog = Require.positive("backlog", connections);
         return this;
     }
 
     /** Pauses accepting while this many connections are open; more wait in the backlog. By default there is no limit. */
     public ServerBootstrap maxConnections(int connections) {
-        maxConnections = requirePositive("maxConnections", connections);
+        maxConnections = Require.positive("maxConnections", connections);
         return this;
     }
 
@@ -119,12 +120,5 @@ public final class ServerBootstrap {
         }
         return new ServerSettings(
                 boss, workers, initializer, options, childOptions, limits, backlog, maxConnections, listenerPerLoop);
-    }
-
-    private static int requirePositive(String name, int value) {
-        if (value <= 0) {
-            throw new IllegalArgumentException(name + " must be positive, not " + value);
-        }
-        return value;
     }
 }

@@ -115,7 +115,7 @@ public final class StageContext<I, S> {
         var loop = onLoop().connection.core.loop();
         Promise<@Nullable Void> done = loop.newPromise();
         node.connection.timers().schedule(node, task::run, loop.nanoTime() + Durations.nanos(delay), done);
-        return done.future();
+        return done;
     }
 
     private StageNode onLoop() {

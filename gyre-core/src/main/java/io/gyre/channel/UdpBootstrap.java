@@ -8,6 +8,7 @@ import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Require;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketOption;
@@ -55,9 +56,7 @@ public final class UdpBootstrap {
 
     /** Sets the longest payload that is received whole; longer ones arrive truncated. By default none is. */
     public UdpBootstrap maxDatagramBytes(int bytes) {
-        if (bytes < 1 || bytes > LARGEST_DATAGRAM) {
-            throw new IllegalArgumentException("maxDatagramBytes must be from 1 to 65535, not " + bytes);
-        }
+        Require.between("maxDatagramBytes", bytes, 1, LARGEST_DATAGRAM);
         maxDatagramBytes = bytes;
         return this;
     }
@@ -100,7 +99,7 @@ public final class UdpBootstrap {
                 opened.fail(new RejectedExecutionException("cannot open " + address + ": the group has shut down"));
             }
         });
-        return opened.future();
+        return opened;
     }
 
     private record Opening(

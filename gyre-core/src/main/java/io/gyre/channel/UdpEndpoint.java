@@ -174,7 +174,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
         if (!core.post(task)) {
             done.fail(new ClosedException());
         }
-        return done.future();
+        return done;
     }
 
     void close() {

@@ -59,7 +59,7 @@ final class UdpOutbox {
     LoopFuture<@Nullable Void> flush() {
         Promise<@Nullable Void> sent = endpoint.core.loop().newPromise();
         post(new Mailbox.Letter(new Flush(sent), null, 0));
-        return sent.future();
+        return sent;
     }
 
     private boolean post(Mailbox.Letter letter) {

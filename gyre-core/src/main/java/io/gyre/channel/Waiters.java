@@ -25,12 +25,12 @@ final class Waiters {
         synchronized (this) {
             if (!finished) {
                 keep(promise);
-                return promise.future();
+                return promise;
             }
             outcome = failure;
         }
         complete(promise, outcome);
-        return promise.future();
+        return promise;
     }
 
     private void keep(Promise<@Nullable Void> promise) {

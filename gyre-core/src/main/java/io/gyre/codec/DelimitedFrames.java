@@ -31,7 +31,7 @@ final class DelimitedFrames implements Encoder<Bytes> {
                 throw new IllegalArgumentException(
                         "a delimiter has 1 to " + LONGEST_DELIMITER + " bytes, not " + delimiter.size());
             }
-            firstBytes.set(delimiter.get(0) & 0xff);
+            firstBytes.set(delimiter.getByte(0) & 0xff);
         }
         longestFirst = delimiters.stream()
                 .sorted(Comparator.comparingInt(Bytes::size).reversed())
@@ -71,7 +71,7 @@ final class DelimitedFrames implements Encoder<Bytes> {
 
     private int nextFirstByte(Buffer in, int from, int size) {
         if (firstBytes.cardinality() == 1) {
-            int found = in.indexOf(longestFirst[0].get(0), from);
+            int found = in.indexOf(longestFirst[0].getByte(0), from);
             return found < 0 ? size : found;
         }
         int at = from;
@@ -86,7 +86,7 @@ final class DelimitedFrames implements Encoder<Bytes> {
         int available = in.size() - at;
         for (Bytes delimiter : longestFirst) {
             int same = 0;
-            while (same < Math.min(available, delimiter.size()) && in.getByte(at + same) == delimiter.get(same)) {
+            while (same < Math.min(available, delimiter.size()) && in.getByte(at + same) == delimiter.getByte(same)) {
                 same++;
             }
             if (same == delimiter.size()) {

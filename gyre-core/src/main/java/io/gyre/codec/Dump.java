@@ -61,11 +61,12 @@ final class Dump {
         for (int row = 0; row < shown; row += ROW) {
             out.append("\n  ").append(HEX.toHexDigits((short) row)).append(' ');
             for (int at = row; at < row + ROW; at++) {
-                out.append(at == row + ROW / 2 ? "  " : " ").append(at < shown ? HEX.toHexDigits(start.get(at)) : "  ");
+                out.append(at == row + ROW / 2 ? "  " : " ")
+                        .append(at < shown ? HEX.toHexDigits(start.getByte(at)) : "  ");
             }
             out.append("  |");
             for (int at = row; at < Math.min(row + ROW, shown); at++) {
-                byte value = start.get(at);
+                byte value = start.getByte(at);
                 out.append(value >= ' ' && value <= '~' ? (char) value : '.');
             }
             out.append('|');

@@ -142,7 +142,7 @@ final class ProxyHeaders {
 
     private static SocketAddress path(Bytes padded) throws ProtocolException {
         int length = 0;
-        while (length < padded.size() && padded.get(length) != 0) {
+        while (length < padded.size() && padded.getByte(length) != 0) {
             length++;
         }
         try {

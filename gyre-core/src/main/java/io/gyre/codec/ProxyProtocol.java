@@ -23,43 +23,43 @@ public final class ProxyProtocol {
     /** Where a channel keeps its header. */
     public static final AttributeKey<ProxyHeader> HEADER = new AttributeKey<>("PROXY protocol header");
 
-    private static final Duration DEFAULT_DEADLINE = Duration.ofSeconds(10);
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
 
     private ProxyProtocol() {}
 
-    /** {@return a filter for one connection, which waits 10 s for the header} Any thread may call it. */
-    public static ByteFilter filter() {
-        return filter(DEFAULT_DEADLINE);
+    /** {@return a stage for one connection, which waits 10 s for the header} Any thread may call it. */
+    public static ByteFilter newStage() {
+        return newStage(DEFAULT_TIMEOUT);
     }
 
-    /** {@return a filter for one connection, which waits this long for the whole header} Any thread may call it. */
-    public static ByteFilter filter(Duration deadline) {
-        if (!deadline.isPositive()) {
-            throw new IllegalArgumentException("the deadline for a header must be positive, not " + deadline);
+    /** {@return a stage for one connection, which waits this long for the whole header} Any thread may call it. */
+    public static ByteFilter newStage(Duration timeout) {
+        if (!timeout.isPositive()) {
+            throw new IllegalArgumentException("the timeout for a header must be positive, not " + timeout);
         }
-        return new HeaderReader(deadline);
+        return new HeaderReader(timeout);
     }
 
     private static final class HeaderReader implements ByteFilter {
-        private final Duration deadline;
+        private final Duration timeout;
         private @Nullable LoopFuture<?> timer;
 
-        HeaderReader(Duration deadline) {
-            this.deadline = deadline;
+        HeaderReader(Duration timeout) {
+            this.timeout = timeout;
         }
 
         @Override
         public void onOpen(StageContext<Buffer, Buffer> context) {
             if (timer != null) {
-                throw new IllegalStateException("call ProxyProtocol.filter() anew for each connection");
+                throw new IllegalStateException("call ProxyProtocol.newStage() anew for each connection");
             }
             // A channel that starts paused must not miss the deadline for a header that has arrived.
             context.demandInput(true);
-            timer = context.schedule(() -> expire(context), deadline);
+            timer = context.schedule(() -> expire(context), timeout);
         }
 
         private void expire(StageContext<Buffer, Buffer> context) {
-            context.fail(new SocketTimeoutException("no PROXY protocol header within " + deadline.toMillis() + " ms"));
+            context.fail(new SocketTimeoutException("no PROXY protocol header within " + timeout.toMillis() + " ms"));
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.gyre.loop;
 
 import io.gyre.loop.internal.GroupCore;
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Require;
 import io.gyre.loop.internal.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -257,8 +258,8 @@ public final class EventLoop implements ScheduledExecutorService {
      * future. The group gives it no more work.
      */
     public LoopFuture<@Nullable Void> shutdownGracefully(Duration quietPeriod, Duration timeout) {
-        long quietNanos = LoopCore.delayNanos(Arguments.notNegative("the quiet period", quietPeriod));
-        core.lifecycle().shutDown(quietNanos, LoopCore.delayNanos(Arguments.notNegative("the timeout", timeout)));
+        long quietNanos = LoopCore.delayNanos(Require.notNegative("the quiet period", quietPeriod));
+        core.lifecycle().shutDown(quietNanos, LoopCore.delayNanos(Require.notNegative("the timeout", timeout)));
         return terminationFuture();
     }
 

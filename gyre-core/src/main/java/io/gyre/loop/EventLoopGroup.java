@@ -3,6 +3,7 @@ package io.gyre.loop;
 import io.gyre.loop.internal.GroupCore;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Loops;
+import io.gyre.loop.internal.Require;
 import io.gyre.loop.internal.Settings;
 import io.gyre.transport.Transport;
 import io.gyre.transport.internal.Networks;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A fixed number of {@link EventLoop}s. As an executor, it gives each task to {@link #next()}. Any thread may call any
  * method; those that wait throw {@link IllegalStateException} on a loop.
  */
-public final class EventLoopGroup implements ScheduledExecutorService, Iterable<EventLoop>, AutoCloseable {
+public final class EventLoopGroup implements ScheduledExecutorService, Iterable<EventLoop> {
     static {
         Loops.install(new Loops.Access() {
             @Override
@@ -279,7 +280,7 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
 
         /** Sets the number of loops. The default is twice the processors. */
         public Builder threads(int threads) {
-            settings.threads = Arguments.positive("the number of threads", threads);
+            settings.threads = Require.positive("the number of threads", threads);
             return this;
         }
 
@@ -320,9 +321,7 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
          * {@code ioTime * (100 - ratio) / ratio}, and always one batch. At 100, all that were waiting run.
          */
         public Builder ioRatio(int ratio) {
-            if (ratio < 1 || ratio > 100) {
-                throw new IllegalArgumentException("ioRatio must be from 1 to 100, not " + ratio);
-            }
+            Require.between("ioRatio", ratio, 1, 100);
             settings.ioRatio = ratio;
             return this;
         }
@@ -335,7 +334,7 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
 
         /** Bounds the tasks waiting on each loop. Writes, closes, listeners and timers never count. The default is none. */
         public Builder maxPendingTasks(int tasks) {
-            settings.maxPendingTasks = Arguments.positive("maxPendingTasks", tasks);
+            settings.maxPendingTasks = Require.positive("maxPendingTasks", tasks);
             return this;
         }
 
@@ -353,16 +352,13 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
 
         /** Limits the pooled memory of all the loops together. The default is half of the JVM's maximum heap. */
         public Builder maxBufferBytes(long bytes) {
-            if (bytes <= 0) {
-                throw new IllegalArgumentException("maxBufferBytes must be positive, not " + bytes);
-            }
-            settings.maxBufferBytes = bytes;
+            settings.maxBufferBytes = Require.positive("maxBufferBytes", bytes);
             return this;
         }
 
         /** Sets how many {@linkplain EventLoop#blocking blocking calls} the group runs at once. The default is 256. */
         public Builder maxBlockingCalls(int calls) {
-            settings.maxBlockingCalls = Arguments.positive("maxBlockingCalls", calls);
+            settings.maxBlockingCalls = Require.positive("maxBlockingCalls", calls);
             return this;
         }
 
@@ -380,7 +376,7 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
 
         /** Sets how long code may hold a loop before it is reported, or zero for never. The default is one second. */
         public Builder watchdog(Duration threshold) {
-            settings.watchdogNanos = LoopCore.delayNanos(Arguments.notNegative("the watchdog's threshold", threshold));
+            settings.watchdogNanos = LoopCore.delayNanos(Require.notNegative("the watchdog's threshold", threshold));
             return this;
         }
 

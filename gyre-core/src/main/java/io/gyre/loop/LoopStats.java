@@ -1,51 +1,53 @@
 package io.gyre.loop;
 
+import io.gyre.loop.internal.Snapshot;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.EnumMap;
 import java.util.Map;
 
 /**
  * What one loop is doing. The loop is not stopped for it, so two figures may be a turn apart. "Recent" means about the
- * last second, and totals count from the loop's start.
- *
- * @param busyShare the share of recent time spent working, from 0 to 1; spinning is not work
- * @param ioTime the total time spent on I/O, handlers included
- * @param taskTime the total time spent on timers, tasks and listeners
- * @param lag the longest that work has recently had to wait: behind a turn, in the task queue or past its deadline
- * @param tasksRun the total of tasks run, Gyre's own included
- * @param pendingTasks the tasks in the queue
- * @param pendingTimers the timers that are armed, channels' timeouts included
- * @param channels the open channels
- * @param bytesReceived the total of bytes read
- * @param bytesSent the total of bytes written
- * @param usedBytes the pooled memory in use
- * @param cachedBytes the pooled memory kept for reuse
- * @param selectorRebuilds how many times a broken selector was replaced
- * @param closes the total of channels closed, for each cause
+ * last second, and totals count from the loop's start. It is immutable, and any thread may use it.
  */
-public record LoopStats(
-        double busyShare,
-        Duration ioTime,
-        Duration taskTime,
-        Duration lag,
-        long tasksRun,
-        int pendingTasks,
-        int pendingTimers,
-        int channels,
-        long bytesReceived,
-        long bytesSent,
-        long usedBytes,
-        long cachedBytes,
-        long selectorRebuilds,
-        Map<CloseCause, Long> closes) {
+public sealed interface LoopStats permits Snapshot {
+    /** {@return the share of recent time spent working, from 0 to 1; spinning is not work} */
+    double busyShare();
 
-    /** Copies the map, with a zero for each cause that it lacks. */
-    public LoopStats {
-        Map<CloseCause, Long> all = new EnumMap<>(CloseCause.class);
-        for (CloseCause cause : CloseCause.values()) {
-            all.put(cause, closes.getOrDefault(cause, 0L));
-        }
-        closes = Collections.unmodifiableMap(all);
-    }
+    /** {@return the total time spent on I/O, handlers included} */
+    Duration ioTime();
+
+    /** {@return the total time spent on timers, tasks and listeners} */
+    Duration taskTime();
+
+    /** {@return the longest that work has recently had to wait: behind a turn, in the task queue or past its deadline} */
+    Duration lag();
+
+    /** {@return the total of tasks run, Gyre's own included} */
+    long tasksRun();
+
+    /** {@return the tasks in the queue} */
+    int pendingTasks();
+
+    /** {@return the timers that are armed, channels' timeouts included} */
+    int pendingTimers();
+
+    /** {@return the open channels} */
+    int channels();
+
+    /** {@return the total of bytes read} */
+    long bytesReceived();
+
+    /** {@return the total of bytes written} */
+    long bytesSent();
+
+    /** {@return the pooled memory in use} */
+    long usedBytes();
+
+    /** {@return the pooled memory kept for reuse} */
+    long cachedBytes();
+
+    /** {@return how many times a broken selector was replaced} */
+    long selectorRebuilds();
+
+    /** {@return the total of channels closed, for each cause} */
+    Map<CloseCause, Long> closes();
 }

@@ -68,11 +68,6 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
         return this;
     }
 
-    /** {@return this promise, as the type to hand to those who only wait for it} */
-    public LoopFuture<T> future() {
-        return this;
-    }
-
     private boolean complete(Object result, boolean cancelling) {
         core.checkThread();
         synchronized (this) {

@@ -1,6 +1,7 @@
 package io.gyre.loop;
 
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Require;
 import java.time.Duration;
 
 /**
@@ -23,7 +24,7 @@ public interface WaitStrategy {
 
     /** {@return the strategy that polls for this long after any work, and then sleeps} */
     static WaitStrategy spinThenBlock(Duration spin) {
-        long nanos = LoopCore.delayNanos(Arguments.notNegative("the time to spin", spin));
+        long nanos = LoopCore.delayNanos(Require.notNegative("the time to spin", spin));
         return idleNanos -> idleNanos < nanos;
     }
 

@@ -67,7 +67,7 @@ final class Link {
     }
 
     LoopFuture<TlsSession> handshake() {
-        return handshake.future();
+        return handshake;
     }
 
     boolean serves(StageContext<?, ?> other) {

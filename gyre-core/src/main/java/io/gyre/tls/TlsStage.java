@@ -33,7 +33,7 @@ final class TlsStage implements ByteFilter {
 
     /** Joins a live channel, unless input from before TLS could then pass for input that came through it. */
     LoopFuture<TlsSession> start(Channel<?> channel) {
-        var position = channel.bytes();
+        var position = channel.bytePosition();
         boolean early = position.hasUnreadInput();
         if (early || !channel.isOpen()) {
             var refusal = new SSLException(
@@ -43,7 +43,7 @@ final class TlsStage implements ByteFilter {
             var _ = channel.close(refusal);
             var refused = channel.loop().<TlsSession>newPromise();
             refused.fail(refusal);
-            return refused.future();
+            return refused;
         }
         // The go-ahead must leave as plaintext, even if a stage has gathered it for later.
         var _ = channel.flush();

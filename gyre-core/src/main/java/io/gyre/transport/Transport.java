@@ -131,7 +131,7 @@ public final class Transport {
     }
 
     /** Tries every transport. Like {@link #named}, it makes native calls even if the JVM will warn of them. */
-    public static List<Status> all() {
+    public static List<Status> probeAll() {
         List<Status> all = new ArrayList<>();
         for (Candidate candidate : Candidate.values()) {
             try {

@@ -36,7 +36,7 @@ public final class FuzzTarget {
             Codecs.delimited(raw("\r"), raw("\r\n"), raw("--"), raw("-\r-"));
     private static final Codec<String, String> TEXT = Codecs.text(UTF_8);
     private static final Codec<BodyPart<Bytes>, Bytes> BODIES =
-            Codecs.bodies(Codecs.fixedLength(1), header -> header.get(0), 100);
+            Codecs.bodies(Codecs.fixedLength(1), header -> header.getByte(0), 100);
 
     private FuzzTarget() {}
 

@@ -1,6 +1,5 @@
 package io.gyre.codec;
 
-
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
 import io.gyre.channel.Initializer;

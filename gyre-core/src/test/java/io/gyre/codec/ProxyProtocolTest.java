@@ -36,7 +36,7 @@ class ProxyProtocolTest {
 
     private Loopback serve(Duration deadline, boolean paused) throws Exception {
         return new Loopback(pipeline -> {
-            var channel = pipeline.add(ProxyProtocol.filter(deadline))
+            var channel = pipeline.add(ProxyProtocol.newStage(deadline))
                     .add(Codecs.lines())
                     .handle(new Recorder());
             if (paused) {

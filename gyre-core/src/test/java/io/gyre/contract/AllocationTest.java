@@ -30,7 +30,7 @@ class AllocationTest {
     }
 
     private static List<Transport> nativeTransports() {
-        return Transport.all().stream()
+        return Transport.probeAll().stream()
                 .filter(status -> status.available() && !status.name().equals("nio"))
                 .map(status -> Transport.named(status.name()))
                 .toList();

@@ -292,7 +292,7 @@ class StageTest {
         Peer peer = rig.connect(rig.serve(p -> p.add(Codecs.lines()).handle((channel, line) -> {
             channel.write(line);
             if (line.equals("flip")) {
-                channel.bytes().insert(new FlipBits());
+                channel.bytePosition().insert(new FlipBits());
             } else {
                 channel.upgrade(rest -> rest.handle((raw, bytes) -> raw.write(bytes.writeByte('.'))));
             }

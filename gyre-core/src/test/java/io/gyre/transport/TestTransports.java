@@ -13,7 +13,7 @@ public final class TestTransports {
     /** Every transport that works here, over the real kernel's sockets. On Linux, kqueue is emulated. */
     public static List<Transport> real() {
         List<Transport> real = new ArrayList<>();
-        for (Transport.Status status : Transport.all()) {
+        for (Transport.Status status : Transport.probeAll()) {
             if (status.available()) {
                 real.add(Transport.named(status.name()));
             } else if (status.name().equals("io_uring") && Boolean.getBoolean("gyre.test.requireUring")) {

@@ -17,8 +17,8 @@ class TransportTest {
 
     @Test
     void aNameGivesThatTransportOrFailsWithTheListedReason() {
-        assertThat(Transport.all()).extracting(Status::name).contains("io_uring", "epoll", "kqueue", "nio");
-        for (Status status : Transport.all()) {
+        assertThat(Transport.probeAll()).extracting(Status::name).contains("io_uring", "epoll", "kqueue", "nio");
+        for (Status status : Transport.probeAll()) {
             if (status.available()) {
                 assertThat(Transport.named(status.name()).name()).isEqualTo(status.name());
             } else {
@@ -32,7 +32,7 @@ class TransportTest {
 
     @Test
     void autoTakesTheFirstThatWorksButNeverKqueue() {
-        List<Status> candidates = Transport.all().stream()
+        List<Status> candidates = Transport.probeAll().stream()
                 .filter(status -> !status.name().equals("kqueue"))
                 .toList();
         List<Status> passedOver = Transport.auto().passedOver();
@@ -45,7 +45,7 @@ class TransportTest {
     @Test
     void probingLeavesNoDescriptorOpen() {
         Set<String> before = Descriptors.open();
-        assertThat(Transport.all()).isNotEmpty();
+        assertThat(Transport.probeAll()).isNotEmpty();
         assertThat(Descriptors.open()).isSubsetOf(before);
     }
 

@@ -28,11 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the three channels share: getting a socket, joining a loop and leaving it, by closing or to move to another.
- *
- * @param <S> the kind of socket
+ * It has no type parameter for the kind of socket, which would put an internal type in their exported signatures.
  */
-abstract class BridgedChannel<S extends Socket<?>> extends AbstractChannel {
-    final SocketHolder<S> holder = new SocketHolder<>();
+abstract class BridgedChannel extends AbstractChannel {
+    final SocketHolder holder = new SocketHolder();
 
     // Kept here, because any thread may ask, also after the socket has closed.
     volatile @Nullable InetSocketAddress local;
@@ -56,16 +55,16 @@ abstract class BridgedChannel<S extends Socket<?>> extends AbstractChannel {
         }
     }
 
-    BridgedChannel(BridgedChannel<?> parent, S accepted) throws IOException {
+    BridgedChannel(BridgedChannel parent, Socket<?> accepted) throws IOException {
         super(parent);
         family = parent.family;
         transport = parent.transport;
         holder.fill(accepted);
     }
 
-    abstract S openSocket(Network network, ProtocolFamily chosen) throws IOException;
+    abstract Socket<?> openSocket(Network network, ProtocolFamily chosen) throws IOException;
 
-    abstract void attach(S socket, Driver driver) throws IOException;
+    abstract void attach(Driver driver) throws IOException;
 
     abstract ReadLoop reader();
 
@@ -112,7 +111,7 @@ abstract class BridgedChannel<S extends Socket<?>> extends AbstractChannel {
     }
 
     final void resumeWriting() {
-        ((BridgedChannel<?>.BridgedUnsafe) unsafe()).flush0();
+        ((BridgedChannel.BridgedUnsafe) unsafe()).flush0();
     }
 
     /** Closes without passing through the handlers. */
@@ -214,7 +213,7 @@ abstract class BridgedChannel<S extends Socket<?>> extends AbstractChannel {
             throw new IllegalStateException("a socket of the " + transport + " transport cannot move to " + loop
                     + ", which uses " + network.name() + ": give both groups one transport");
         }
-        attach(holder.socket(), core.driver());
+        attach(core.driver());
         stay = new Stay(loop);
         core.add(stay);
         onJoined(core);

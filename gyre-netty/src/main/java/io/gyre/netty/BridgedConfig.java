@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param <C> the interface that the fluent setters return
  */
 abstract class BridgedConfig<C extends ChannelConfig> extends DefaultChannelConfig {
-    private final BridgedChannel<?> owner;
+    private final BridgedChannel owner;
 
-    BridgedConfig(BridgedChannel<?> owner, RecvByteBufAllocator allocator) {
+    BridgedConfig(BridgedChannel owner, RecvByteBufAllocator allocator) {
         super(owner, allocator);
         this.owner = owner;
     }

@@ -26,8 +26,7 @@ import java.nio.channels.ClosedChannelException;
 import org.jspecify.annotations.Nullable;
 
 /** A UDP socket for a {@link GyreEventLoopGroup}, on whichever transport that uses. Any thread may call it. */
-@SuppressWarnings("exports") // The socket's type is in no signature that a user can reach.
-public final class GyreDatagramChannel extends BridgedChannel<PacketSocket> implements DatagramChannel {
+public final class GyreDatagramChannel extends BridgedChannel implements DatagramChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(true, 16);
 
     private record Arrival(Bytes payload, InetSocketAddress sender) {}
@@ -159,7 +158,7 @@ public final class GyreDatagramChannel extends BridgedChannel<PacketSocket> impl
             if (!isOpen()) {
                 throw new ClosedChannelException();
             }
-            holder.socket().changeMembership(change, group, via != null ? via : usualInterface(), source);
+            socket().changeMembership(change, group, via != null ? via : usualInterface(), source);
         });
     }
 
@@ -194,8 +193,8 @@ public final class GyreDatagramChannel extends BridgedChannel<PacketSocket> impl
             if (from != null) {
                 doBind(from);
             }
-            holder.socket().connect(resolved(target));
-            remote = holder.socket().remoteAddress();
+            socket().connect(resolved(target));
+            remote = socket().remoteAddress();
             noteLocalAddress();
         } catch (IOException | RuntimeException e) {
             promise.tryFailure(e);
@@ -217,7 +216,7 @@ public final class GyreDatagramChannel extends BridgedChannel<PacketSocket> impl
 
     @Override
     protected void doDisconnect() throws IOException {
-        holder.socket().disconnect();
+        socket().disconnect();
         remote = null;
         noteLocalAddress();
     }
@@ -237,9 +236,13 @@ public final class GyreDatagramChannel extends BridgedChannel<PacketSocket> impl
         return network.openPacket(family);
     }
 
+    PacketSocket socket() {
+        return (PacketSocket) holder.socket();
+    }
+
     @Override
-    void attach(PacketSocket socket, Driver driver) throws IOException {
-        socket.attach(driver, new PacketEvents());
+    void attach(Driver driver) throws IOException {
+        socket().attach(driver, new PacketEvents());
     }
 
     @Override

@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and their group must use
  * the same transport. Any thread may call it.
  */
-@SuppressWarnings("exports") // The socket's type is in no signature that a user can reach.
-public final class GyreServerSocketChannel extends BridgedChannel<ListeningSocket> implements ServerSocketChannel {
+public final class GyreServerSocketChannel extends BridgedChannel implements ServerSocketChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 
     private final ServerConfig config = new ServerConfig(this);
@@ -63,7 +62,7 @@ public final class GyreServerSocketChannel extends BridgedChannel<ListeningSocke
 
     @Override
     protected void doBind(SocketAddress address) throws IOException {
-        holder.socket().listen(resolved(address), config.getBacklog());
+        socket().listen(resolved(address), config.getBacklog());
         noteLocalAddress();
     }
 
@@ -86,9 +85,13 @@ public final class GyreServerSocketChannel extends BridgedChannel<ListeningSocke
         return network.openListening(family);
     }
 
+    ListeningSocket socket() {
+        return (ListeningSocket) holder.socket();
+    }
+
     @Override
-    void attach(ListeningSocket socket, Driver driver) throws IOException {
-        socket.attach(driver, new ServerEvents());
+    void attach(Driver driver) throws IOException {
+        socket().attach(driver, new ServerEvents());
     }
 
     @Override

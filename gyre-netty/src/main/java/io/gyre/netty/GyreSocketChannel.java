@@ -30,8 +30,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A TCP connection for a {@link GyreEventLoopGroup}, on whichever transport that uses. Any thread may call it. */
-@SuppressWarnings("exports") // The socket's type is in no signature that a user can reach.
-public final class GyreSocketChannel extends BridgedChannel<StreamSocket> implements SocketChannel {
+public final class GyreSocketChannel extends BridgedChannel implements SocketChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 
     private final StreamConfig config = new StreamConfig(this);
@@ -60,7 +59,7 @@ public final class GyreSocketChannel extends BridgedChannel<StreamSocket> implem
 
     private void noteConnected() throws IOException {
         noteLocalAddress();
-        remote = (InetSocketAddress) holder.socket().remoteAddress();
+        remote = (InetSocketAddress) socket().remoteAddress();
         connected = true;
     }
 
@@ -111,7 +110,7 @@ public final class GyreSocketChannel extends BridgedChannel<StreamSocket> implem
                 throwInactive();
             }
             if (!reader.isShut()) {
-                holder.socket().shutdownInput();
+                socket().shutdownInput();
                 reader.shutByUser();
             }
         });
@@ -193,9 +192,13 @@ public final class GyreSocketChannel extends BridgedChannel<StreamSocket> implem
         return network.openStream(family);
     }
 
+    StreamSocket socket() {
+        return (StreamSocket) holder.socket();
+    }
+
     @Override
-    void attach(StreamSocket socket, Driver driver) throws IOException {
-        socket.attach(driver, new StreamEvents());
+    void attach(Driver driver) throws IOException {
+        socket().attach(driver, new StreamEvents());
     }
 
     @Override
@@ -269,7 +272,7 @@ public final class GyreSocketChannel extends BridgedChannel<StreamSocket> implem
     }
 
     private void beginConnect(InetSocketAddress target, ChannelPromise promise) {
-        holder.socket().connect(target);
+        socket().connect(target);
         connecting = promise;
         int millis = config.getConnectTimeoutMillis();
         if (millis > 0) {

@@ -99,7 +99,7 @@ final class PacketWriter implements ChannelOutboundBuffer.MessageProcessor {
             if (!isAddressed(staged.getFirst())) {
                 throw new NotYetConnectedException();
             }
-            sentPackets = channel.holder.socket().send(staged);
+            sentPackets = channel.socket().send(staged);
             if (channel.local == null) {
                 // Sending has bound it.
                 channel.noteLocalAddress();

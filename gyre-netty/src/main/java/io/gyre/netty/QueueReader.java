@@ -15,7 +15,7 @@ abstract class QueueReader<T> extends ReadLoop {
     private final ArrayDeque<T> waiting = new ArrayDeque<>();
     private @Nullable IOException failure;
 
-    QueueReader(BridgedChannel<?> channel) {
+    QueueReader(BridgedChannel channel) {
         super(channel);
     }
 

@@ -13,7 +13,7 @@ abstract class ReadLoop {
     /** How many batches one channel delivers before the loop's other work gets a turn. */
     private static final int BATCHES_PER_TURN = 4;
 
-    final BridgedChannel<?> channel;
+    final BridgedChannel channel;
 
     /** Whether the next batch may be delivered. */
     private boolean wanted;
@@ -23,7 +23,7 @@ abstract class ReadLoop {
 
     private boolean running;
 
-    ReadLoop(BridgedChannel<?> channel) {
+    ReadLoop(BridgedChannel channel) {
         this.channel = channel;
     }
 

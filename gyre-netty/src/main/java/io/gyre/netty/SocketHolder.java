@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * options wait here until there is one. Netty lets any thread use options: the lock keeps those calls, which touch no
  * state of the driver's, from meeting a descriptor that has been closed and reused.
  */
-final class SocketHolder<S extends Socket<?>> {
+final class SocketHolder {
     private final Map<SocketOption<?>, Object> chosen = new LinkedHashMap<>(4);
-    private @Nullable S socket;
+    private @Nullable Socket<?> socket;
     private volatile boolean open = true;
 
     boolean isOpen() {
@@ -31,12 +31,12 @@ final class SocketHolder<S extends Socket<?>> {
     }
 
     /** For the channel's loop, once the channel has been registered. */
-    S socket() {
+    Socket<?> socket() {
         return requireNonNull(socket, "the channel has no socket yet");
     }
 
     /** Takes the socket, and applies the waiting options. Returns the refusals of those that its transport lacks. */
-    synchronized List<UnsupportedOperationException> fill(S opened) throws IOException {
+    synchronized List<UnsupportedOperationException> fill(Socket<?> opened) throws IOException {
         socket = opened;
         List<UnsupportedOperationException> refusals = new ArrayList<>();
         for (SocketOption<?> option : List.copyOf(chosen.keySet())) {

@@ -58,7 +58,7 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
                 return;
             }
             // Not batched: handlers count on a flush having reached the kernel when they go on to close.
-            long sent = stream.holder.socket().sendNow(staged.first(), staged.size());
+            long sent = stream.socket().sendNow(staged.first(), staged.size());
             if (sent == StreamSocket.IN_FLIGHT) {
                 inFlight = true;
                 return;
@@ -155,7 +155,7 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
         shut = true;
         if (!inFlight) {
             staged.clear();
-            stream.holder.socket().shutdownOutput();
+            stream.socket().shutdownOutput();
         }
     }
 

@@ -1,6 +1,7 @@
 package io.gyre.sim;
 
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Require;
 import java.time.Duration;
 
 /**
@@ -97,14 +98,14 @@ public final class Faults {
 
     /** Sets how fast each host can send to the others. */
     public Faults bandwidth(long bytesPerSecond) {
-        requirePositive("bandwidth", bytesPerSecond);
+        Require.positive("bandwidth", bytesPerSecond);
         this.bytesPerSecond = bytesPerSecond;
         return changed();
     }
 
     /** Sets the send and receive buffers of new streams that have no {@code SO_SNDBUF} or {@code SO_RCVBUF}. */
     public Faults socketBuffers(int bytes) {
-        requirePositive("a socket buffer", bytes);
+        Require.positive("a socket buffer", bytes);
         socketBuffer = bytes;
         return changed();
     }
@@ -207,16 +208,7 @@ public final class Faults {
     }
 
     static long nanos(String what, Duration duration) {
-        if (duration.isNegative()) {
-            throw new IllegalArgumentException(what + " must not be negative: " + duration);
-        }
-        return LoopCore.delayNanos(duration);
-    }
-
-    private static void requirePositive(String what, long value) {
-        if (value <= 0) {
-            throw new IllegalArgumentException(what + " must be positive, not " + value);
-        }
+        return LoopCore.delayNanos(Require.notNegative(what, duration));
     }
 
     private static double rate(double rate) {

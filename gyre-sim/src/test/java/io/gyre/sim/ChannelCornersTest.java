@@ -49,7 +49,7 @@ class ChannelCornersTest {
             harness.feed("left");
             harness.endInput();
             Channel<Buffer> channel = harness.channel();
-            channel.loop().execute(() -> channel.bytes().insert(new ByteFilter() {}));
+            channel.loop().execute(() -> channel.bytePosition().insert(new ByteFilter() {}));
             assertThat(harness.isClosed()).isFalse();
             assertThat(handler.calls).containsExactly("open", "4 bytes", "end");
         }

@@ -28,7 +28,7 @@ final class Payment implements Handler<String, String> {
     static LoopFuture<String> send(EventLoop loop, String request, Consumer<String> log) {
         Payment payment = new Payment(loop, request, log);
         payment.attempt();
-        return payment.answer.future();
+        return payment.answer;
     }
 
     private void attempt() {

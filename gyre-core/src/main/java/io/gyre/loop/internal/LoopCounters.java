@@ -5,6 +5,7 @@ import io.gyre.driver.Driver;
 import io.gyre.loop.CloseCause;
 import io.gyre.loop.LoopStats;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
@@ -165,7 +166,7 @@ public final class LoopCounters {
         for (CloseCause cause : CloseCause.values()) {
             byCause.put(cause, closes[slot(cause)]);
         }
-        return new LoopStats(
+        return new Snapshot(
                 busyShare(now),
                 Duration.ofNanos(ioNanos),
                 Duration.ofNanos(taskNanos),
@@ -179,6 +180,6 @@ public final class LoopCounters {
                 usedBytes,
                 cachedBytes,
                 rebuilds,
-                byCause);
+                Collections.unmodifiableMap(byCause));
     }
 }

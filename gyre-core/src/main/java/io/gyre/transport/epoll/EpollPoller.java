@@ -38,7 +38,7 @@ final class EpollPoller implements Poller {
     private static final int BROKEN = Abi.EPOLLERR.value | Abi.EPOLLHUP.value;
     private static final int END_OR_MARK = Abi.EPOLLRDHUP.value | Abi.EPOLLPRI.value;
 
-    private final EventFd wakeUps = new EventFd(false);
+    private final EventFd wakeUps = new EventFd();
     private int epoll = NO_FD;
 
     /** Only where there is no {@code epoll_pwait2}, as {@code epoll_wait} counts in milliseconds. */

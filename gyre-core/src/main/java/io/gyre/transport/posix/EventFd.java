@@ -7,8 +7,8 @@ public final class EventFd {
     private final WakeGuard guard = new WakeGuard();
     private final int fd;
 
-    public EventFd(boolean blocking) throws IOException {
-        int flags = Abi.EFD_CLOEXEC.value | (blocking ? 0 : Abi.EFD_NONBLOCK.value);
+    public EventFd() throws IOException {
+        int flags = Abi.EFD_CLOEXEC.value | Abi.EFD_NONBLOCK.value;
         try (Scratch scratch = new Scratch(0)) {
             fd = Errno.check(scratch.call(Libc.EVENTFD, 0, flags, 0), "eventfd");
         }

@@ -13,7 +13,7 @@ public abstract class PosixNetwork extends ReadinessNetwork {
     private final Sockets sockets;
 
     protected PosixNetwork(String name, boolean linuxCalls) {
-        sockets = new Sockets(name, false, linuxCalls);
+        sockets = new Sockets(name, linuxCalls);
     }
 
     /** Returns this network if it can make a poller, and otherwise throws with the cause and the remedy. */

@@ -6,13 +6,12 @@ import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
 
 /**
- * Opens one transport's sockets. Thread-safe.
+ * Opens one transport's sockets, all non-blocking. Thread-safe.
  *
  * @param transport its name, for messages
- * @param blocking whether the descriptors block, as io_uring's do
  * @param linuxCalls whether to use {@code accept4}, {@code recvmmsg} and the like, or only the calls that macOS has too
  */
-public record Sockets(String transport, boolean blocking, boolean linuxCalls) {
+public record Sockets(String transport, boolean linuxCalls) {
     public PosixSocket open(ProtocolFamily family, Role role) throws IOException {
         if (role == Role.PACKET && family == StandardProtocolFamily.UNIX) {
             throw new UnsupportedOperationException("the " + transport + " transport has no Unix domain datagrams");
@@ -40,7 +39,7 @@ public record Sockets(String transport, boolean blocking, boolean linuxCalls) {
 
     /** The flags for {@code socket} and {@code accept4}. */
     public int creationFlags() {
-        return linuxCalls ? Abi.SOCK_CLOEXEC.value | (blocking ? 0 : Abi.SOCK_NONBLOCK.value) : 0;
+        return linuxCalls ? Abi.SOCK_CLOEXEC.value | Abi.SOCK_NONBLOCK.value : 0;
     }
 
     /** Where a descriptor cannot be born with its flags, sets them. */
@@ -49,7 +48,7 @@ public record Sockets(String transport, boolean blocking, boolean linuxCalls) {
             return 0;
         }
         int result = scratch.fcntl(fd, Abi.F_SETFD, Abi.FD_CLOEXEC);
-        return result < 0 || blocking ? result : scratch.fcntl(fd, Abi.F_SETFL, Abi.O_NONBLOCK);
+        return result < 0 ? result : scratch.fcntl(fd, Abi.F_SETFL, Abi.O_NONBLOCK);
     }
 
     private static Abi domain(ProtocolFamily family) {

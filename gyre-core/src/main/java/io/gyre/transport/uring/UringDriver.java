@@ -58,7 +58,7 @@ final class UringDriver implements Driver {
         this.multishotMissesEnds = multishotMissesEnds;
         ring = Ring.shrunkToFit(sizes);
         try {
-            wakeUps = new EventFd(false);
+            wakeUps = new EventFd();
         } catch (IOException e) {
             ring.close();
             throw e;

@@ -19,7 +19,7 @@ public final class UringNetwork implements Network {
     private static final String NAME = "io_uring";
 
     // Non-blocking, for the direct calls: connect and sendfile have no flag that says so.
-    private final Sockets sockets = new Sockets(NAME, false, true);
+    private final Sockets sockets = new Sockets(NAME, true);
     private final RingSizes sizes;
     private final boolean multishotMissesEnds;
 

@@ -63,7 +63,7 @@ final class Bootstraps implements BeforeAllCallback, BeforeEachCallback, AfterEa
     @Override
     public void beforeAll(ExtensionContext context) throws InterruptedException {
         if (TRANSPORT.equals("io_uring") && !Boolean.getBoolean("gyre.test.requireUring")) {
-            Transport.all().stream()
+            Transport.probeAll().stream()
                     .filter(status -> status.name().equals(TRANSPORT))
                     .forEach(status -> assumeTrue(status.available(), status.reason()));
         }

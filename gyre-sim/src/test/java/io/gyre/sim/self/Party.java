@@ -221,7 +221,7 @@ final class Party {
     private void insert() {
         log("inserts a filter");
         Holder filter = new Holder(this);
-        channel.bytes().insert(filter);
+        channel.bytePosition().insert(filter);
         filters.add(filter);
     }
 
