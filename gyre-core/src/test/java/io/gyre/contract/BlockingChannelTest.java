@@ -15,6 +15,7 @@ import io.gyre.channel.BlockingChannel.Session;
 import io.gyre.codec.Codecs;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -93,7 +94,7 @@ class BlockingChannelTest {
     @OnEachTransport
     void aRefusedConnectionThrows(Rig rig) throws Exception {
         try (Socket down = new Socket()) {
-            down.bind(new InetSocketAddress(Rig.HOST, 0));
+            down.bind(new InetSocketAddress(InetAddress.ofLiteral(Rig.HOST), 0));
             assertThatThrownBy(() -> dial(rig, down.getLocalSocketAddress())).isInstanceOf(ConnectException.class);
         }
     }
@@ -134,7 +135,7 @@ class BlockingChannelTest {
             ends.peer.send((LONG_LINE + "\n").repeat(256));
             return null;
         });
-        until("it has read ahead", () -> rig.loop().stats().bytesReceived() > 4 * LONG_LINE.length());
+        until("it has read ahead", () -> rig.loop().stats().bytesReceived() > 4L * LONG_LINE.length());
         for (int i = 0; i < 50; i++) {
             ends.view.send("ping");
             ends.peer.expect("ping\n");

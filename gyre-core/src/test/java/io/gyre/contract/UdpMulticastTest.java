@@ -58,7 +58,7 @@ class UdpMulticastTest {
 
             await(member.leave(GROUP, loopback));
             sender.send(Bytes.of("missed"), new InetSocketAddress(GROUP, port));
-            sender.send(Bytes.of("direct"), new InetSocketAddress(Rig.HOST, port));
+            sender.send(Bytes.of("direct"), new InetSocketAddress(InetAddress.ofLiteral(Rig.HOST), port));
             tracer.trace.expect(new Datagram(Bytes.of("direct"), sender.localAddress(), false));
 
             assertThatThrownBy(() -> await(member.leave(GROUP, loopback))).hasMessageContaining("239.1.2.3");

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.PortUnreachableException;
 import java.net.StandardSocketOptions;
@@ -54,7 +55,7 @@ class UdpTest {
     /** The far end: a blocking JDK socket. */
     private record Far(DatagramSocket socket) {
         static Far open(Rig rig) throws IOException {
-            var socket = rig.own(new DatagramSocket(new InetSocketAddress(Rig.HOST, 0)));
+            var socket = rig.own(new DatagramSocket(new InetSocketAddress(InetAddress.ofLiteral(Rig.HOST), 0)));
             socket.setSoTimeout((int) Rig.PATIENCE.toMillis());
             return new Far(socket);
         }
@@ -150,7 +151,8 @@ class UdpTest {
             channel.send(Samples.bytes(70_000), far.address());
             channel.send(
                     Bytes.of("wrong family"),
-                    new InetSocketAddress("::1", far.address().getPort()));
+                    new InetSocketAddress(
+                            InetAddress.ofLiteral("::1"), far.address().getPort()));
             channel.send(Bytes.of("b"), far.address());
         }));
         assertThat(far.receive()).isEqualTo(Bytes.of("a"));
