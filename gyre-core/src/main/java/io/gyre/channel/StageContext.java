@@ -80,6 +80,11 @@ public final class StageContext<I, S> {
         onLoop().giveUp(requireNonNull(cause, "cause"));
     }
 
+    /** {@return the first cause that the channel is closing with, or null if there is none} */
+    public @Nullable Throwable closeCause() {
+        return onLoop().connection.extras.cause;
+    }
+
     /**
      * Sets whether input keeps reaching this stage through pauses and a close, as a handshake or an awaited reply must.
      * What it delivers meanwhile waits, so demand input only for as long as it is needed.
