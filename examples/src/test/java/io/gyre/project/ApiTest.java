@@ -83,7 +83,7 @@ class ApiTest {
         List<Class<?>> types = module.types();
         types.sort(comparing(Class::getName));
         for (String name : module.packages()) {
-            lines.addAll(List.of("", "package " + name));
+            lines.addAll(List.of("", Listing.annotations(Class.forName(name + ".package-info")) + "package " + name));
             for (Class<?> type : types) {
                 if (type.getPackageName().equals(name)) {
                     lines.add("");

@@ -131,7 +131,7 @@ final class Listing {
         return variable.getName() + (bounds.equals("java.lang.Object") ? "" : " extends " + bounds);
     }
 
-    private static String annotations(AnnotatedElement element) {
+    static String annotations(AnnotatedElement element) {
         return Stream.of(element.getDeclaredAnnotations())
                 .filter(annotation ->
                         !annotation.annotationType().getSimpleName().equals("ExtendWith"))

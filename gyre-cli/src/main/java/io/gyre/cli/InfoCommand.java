@@ -34,7 +34,15 @@ final class InfoCommand implements Command {
                 System.getProperty("os.name"),
                 System.getProperty("os.version"),
                 System.getProperty("os.arch"));
-        Transport.probeAll().forEach(System.out::println);
-        System.out.println("auto picks " + Transport.auto());
+        // First, as a JVM that has warned of a native call allows the rest, and auto would then pick another.
+        Transport auto = Transport.auto();
+        List<Transport.Status> all = Transport.probeAll();
+        all.forEach(System.out::println);
+        for (Transport.Status passed : auto.passedOver()) {
+            if (!all.contains(passed)) {
+                System.out.println("auto passes over " + passed.name() + ": " + passed.reason());
+            }
+        }
+        System.out.println("auto picks " + auto);
     }
 }

@@ -35,12 +35,18 @@ public final class Main {
         }
         List<String> rest = words.subList(1, words.size());
         switch (words.getFirst()) {
-            case "--help", "-h", "help" -> help(rest.isEmpty() ? COMMANDS : List.of(find(rest.getFirst())));
+            case "--help", "-h", "help" -> {
+                if (rest.isEmpty()) {
+                    help();
+                } else {
+                    help(find(rest.getFirst()));
+                }
+            }
             case "--version" -> System.out.println("gyre " + InfoCommand.version());
             default -> {
                 Command command = find(words.getFirst());
                 if (rest.contains("--help") || rest.contains("-h")) {
-                    help(List.of(command));
+                    help(command);
                 } else {
                     command.run(new Arguments(command.options(), rest));
                 }
@@ -57,14 +63,20 @@ public final class Main {
         throw new UsageException("unknown command '" + name + "'");
     }
 
-    private static void help(List<Command> commands) {
-        for (Command command : commands) {
-            System.out.printf("gyre %s: %s%n", command.name(), command.summary());
-            for (Option option : command.options()) {
-                String fallback = option.fallback() == null ? "" : " (default: " + option.fallback() + ")";
-                System.out.printf("  %s%n      %s%s%n", option.synopsis(), option.help(), fallback);
-            }
+    private static void help() {
+        System.out.println("usage: gyre COMMAND [OPTION...] | --help | --version");
+        for (Command command : COMMANDS) {
             System.out.println();
+            help(command);
+        }
+        System.out.printf("%nIn a checkout, ./gyre example lists the examples and ./gyre bench runs the benchmarks.%n");
+    }
+
+    private static void help(Command command) {
+        System.out.printf("gyre %s: %s%n", command.name(), command.summary());
+        for (Option option : command.options()) {
+            String fallback = option.fallback() == null ? "" : " (default: " + option.fallback() + ")";
+            System.out.printf("  %s%n      %s%s%n", option.synopsis(), option.help(), fallback);
         }
     }
 

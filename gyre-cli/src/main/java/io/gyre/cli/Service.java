@@ -14,7 +14,10 @@ final class Service {
     static final Option TRANSPORT =
             new Option("--transport", "auto|nio|epoll|io_uring|kqueue", "auto", "the system calls to use");
     static final Option THREADS = new Option(
-            "--threads", "N", null, "loops that serve connections; with 1, it also accepts (default: two a processor)");
+            "--threads",
+            "N",
+            null,
+            "the loops that serve connections; a single one also accepts (default: twice the processors)");
     static final Option STATS = new Option("--stats", null, null, "show what each loop is doing, every second");
 
     private static final int MOST_THREADS = 1024;
@@ -38,16 +41,17 @@ final class Service {
     /** Serves until the JVM is told to end. The description goes into the line that says it is ready. */
     <W> void run(String description, InetSocketAddress address, Initializer<Buffer, Buffer, W> pipeline)
             throws IOException, InterruptedException {
-        try (var workers = workerSettings.name("gyre").transport(transport).build();
-                var boss = workers.size() == 1 ? workers : newBoss()) {
-            Runtime.getRuntime().addShutdownHook(new Shutdown(boss, workers));
+        var bossSettings = EventLoopGroup.builder().name("gyre-boss").threads(1);
+        try (var groups = Groups.build(bossSettings, workerSettings.name("gyre"), transport)) {
+            EventLoopGroup workers = groups.workers();
+            Runtime.getRuntime().addShutdownHook(new Shutdown(groups));
             Server server = new ServerBootstrap()
-                    .group(boss, workers)
+                    .group(groups.boss(), workers)
                     .childPipeline(pipeline)
                     .bind(address)
                     .sync();
             System.out.println(description + " listening on " + show((InetSocketAddress) server.localAddress()) + " ("
-                    + transport + ", " + workers.size() + (workers.size() == 1 ? " loop)" : " loops)"));
+                    + workers.transport() + ", " + workers.size() + (workers.size() == 1 ? " loop)" : " loops)"));
             if (stats) {
                 new Stats(workers).showUntil(server.closeFuture());
             }
@@ -62,29 +66,18 @@ final class Service {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
     }
 
-    private EventLoopGroup newBoss() {
-        return EventLoopGroup.builder()
-                .name("gyre-boss")
-                .threads(1)
-                .transport(transport)
-                .build();
-    }
-
     /** Keeps the JVM, after SIGTERM or Ctrl-C, until what was written has been delivered. */
     private static final class Shutdown extends Thread {
-        private final EventLoopGroup boss;
-        private final EventLoopGroup workers;
+        private final Groups groups;
 
-        Shutdown(EventLoopGroup boss, EventLoopGroup workers) {
+        Shutdown(Groups groups) {
             super("gyre-shutdown");
-            this.boss = boss;
-            this.workers = workers;
+            this.groups = groups;
         }
 
         @Override
         public void run() {
-            boss.close();
-            workers.close();
+            groups.close();
         }
     }
 }

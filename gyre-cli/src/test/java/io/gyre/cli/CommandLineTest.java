@@ -2,6 +2,7 @@ package io.gyre.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gyre.transport.Transport;
 import java.net.InetSocketAddress;
@@ -104,7 +105,7 @@ class CommandLineTest {
         var result = Gyre.run("--help");
         assertThat(result.status()).isZero();
         assertThat(String.join("\n", result.out()))
-                .contains("gyre echo", "gyre info", "--to HOST:PORT", "(default: 9999)");
+                .contains("gyre echo", "gyre info", "--to HOST:PORT", "(default: 9999)", "--version", "./gyre example");
     }
 
     @Test
@@ -114,5 +115,17 @@ class CommandLineTest {
         assertThat(result.out())
                 .containsAll(Transport.probeAll().stream().map(Object::toString).toList())
                 .endsWith("auto picks " + Transport.auto());
+    }
+
+    @Test
+    void infoSaysWhyAutoPassesOverATransportThatWorks() throws Exception {
+        assumeTrue(Gyre.transports().anyMatch("epoll"::equals), "needs epoll");
+        var withoutNativeAccess = List.of("-cp", System.getProperty("java.class.path"), Main.class.getName());
+        try (var gyre = new Gyre(withoutNativeAccess, "info")) {
+            assertThat(gyre.result().out())
+                    .contains("epoll: available")
+                    .anyMatch(line -> line.matches("auto passes over epoll: .*--enable-native-access.*"))
+                    .endsWith("auto picks nio");
+        }
     }
 }

@@ -2,7 +2,10 @@ package io.gyre.buffer;
 
 import org.jspecify.annotations.Nullable;
 
-/** Bytes are not valid in a charset, or text cannot be represented in one. Gyre never substitutes a character. */
+/**
+ * Bytes are not valid in a charset, or text cannot be represented in one. Gyre never substitutes a character. Any
+ * thread may use it.
+ */
 public final class MalformedTextException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 

@@ -1,5 +1,7 @@
 package io.gyre.channel;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * Names a typed value on a channel. Keys are equal only to themselves, so keep one in a constant. Any thread may use it.
  *
@@ -11,7 +13,7 @@ public final class AttributeKey<T> {
 
     /** Creates a key. The name is only for people. */
     public AttributeKey(String name) {
-        this.name = name;
+        this.name = requireNonNull(name, "name");
     }
 
     @Override

@@ -42,7 +42,7 @@ public final class BlockingChannel<I, O> implements Closeable {
      */
     @FunctionalInterface
     public interface Session<I, O> {
-        /** Serves the connection, which closes when this returns or throws. */
+        /** Serves the connection, which closes when this returns or throws. Called off the loop. */
         void run(BlockingChannel<I, O> channel) throws Exception;
     }
 
@@ -67,9 +67,10 @@ public final class BlockingChannel<I, O> implements Closeable {
     }
 
     /**
-     * Ends a pipeline, inside its initializer, with a session that runs on a virtual thread of its own. After bad input
-     * or at a graceful shutdown the session can still answer what had arrived: its next {@link #receive()} beyond that
-     * throws, and the channel closes when it ends. A shutdown closes at once a channel that has received nothing.
+     * Ends a pipeline, inside its initializer and so on the loop, with a session that runs on a virtual thread of its
+     * own. After bad input or at a graceful shutdown the session can still answer what had arrived: its next {@link
+     * #receive()} beyond that throws, and the channel closes when it ends. A shutdown closes at once a channel that has
+     * received nothing.
      */
     public static <I, O> Channel<O> serve(Pipeline<I, O> pipeline, Session<I, O> session) {
         requireNonNull(session, "session");

@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Channels to write to or close together, on any number of loops. A member leaves when it closes. Any thread may call
- * any method. A broadcast is one task for each loop, or runs at once for the caller's own loop, and the broadcasts of one
- * thread keep their order; to put a member's own write or close behind one, wait for its future. A slow member holds up
- * nobody.
+ * any method. A broadcast is one task for each loop, or runs at once for the caller's own loop, and the broadcasts of
+ * one thread keep their order; to put a member's own write or close behind one, wait for its future. A slow member
+ * holds up nobody. Its futures are the JDK's, as a group belongs to no one loop.
  *
  * @param <O> what the members accept
  */
 public final class ChannelGroup<O> {
     /**
-     * What a broadcast does about a member that is not writable, in place of writing to it.
+     * What a broadcast does about a member that is not writable, in place of writing to it. Any thread may make one.
      *
      * @param <O> what the members accept
      */
@@ -121,6 +121,7 @@ public final class ChannelGroup<O> {
 
     /** Like {@link #broadcast(Object)}, for the members that pass a test, which runs on each one's loop. */
     public CompletableFuture<Integer> broadcast(O message, Predicate<? super Channel<O>> recipients) {
+        requireNonNull(recipients, "recipients");
         Supplier<O> copies = copiesOf(requireNonNull(message, "message"));
         List<List<Channel<O>>> loops = members();
         CompletableFuture<Integer> done = newFuture(loops);

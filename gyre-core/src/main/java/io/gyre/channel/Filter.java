@@ -1,7 +1,8 @@
 package io.gyre.channel;
 
 /**
- * A stage that keeps the types, and so can join or leave a live pipeline. By default it passes everything on.
+ * A stage that keeps the types, and so can join or leave a live pipeline. By default it passes everything on. It is
+ * called on the channel's loop.
  *
  * @param <I> what flows towards the handler
  * @param <O> what flows towards the socket

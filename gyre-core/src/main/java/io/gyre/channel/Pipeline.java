@@ -7,7 +7,7 @@ import java.net.SocketAddress;
 
 /**
  * Builds a connection's pipeline from the socket outwards, tracking the types so that a mismatch does not compile. Use
- * it inside its {@link Initializer}, and each step once.
+ * it inside its {@link Initializer}, on the loop, and each step once.
  *
  * @param <I> what arrives at this point
  * @param <O> what can be written from this point

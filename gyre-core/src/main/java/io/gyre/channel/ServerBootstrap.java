@@ -42,7 +42,8 @@ public final class ServerBootstrap {
         if (!boss.transport().name().equals(workers.transport().name())) {
             throw new IllegalArgumentException(
                     "the boss group uses " + boss.transport().name() + " and the workers "
-                            + workers.transport().name() + "; a socket cannot move between transports");
+                            + workers.transport().name()
+                            + "; a socket cannot move between transports, so build the boss with transport(workers.transport())");
         }
         this.boss = boss;
         this.workers = workers;

@@ -1,6 +1,9 @@
 package io.gyre.channel;
 
-/** What {@link Channel#setTimeout} can watch. Any byte is progress, so a slow but moving transfer never times out. */
+/**
+ * What {@link Channel#setTimeout} can watch. Any byte is progress, so a slow but moving transfer never times out. Any
+ * thread may use it.
+ */
 public enum Timeout {
     /** Nothing was received. It stands still while reading is paused, and ends with the input. */
     READ,

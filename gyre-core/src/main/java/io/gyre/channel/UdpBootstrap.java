@@ -31,7 +31,7 @@ public final class UdpBootstrap {
 
     /** Puts each socket on the loop that a group chooses. */
     public UdpBootstrap group(EventLoopGroup group) {
-        loops = group::next;
+        loops = requireNonNull(group, "group")::next;
         return this;
     }
 
@@ -67,6 +67,12 @@ public final class UdpBootstrap {
         return this;
     }
 
+    /** Binds a port of every address, as receiving multicast needs. Port 0 picks a free one. */
+    public LoopFuture<UdpChannel> bind(int port) {
+        LoopCore core = nextLoop();
+        return start(core, SocketSettings.everyAddress(core.network(), port), false);
+    }
+
     /** Binds a port of one address, to exchange datagrams with any peer. Port 0 picks a free one. */
     public LoopFuture<UdpChannel> bind(String host, int port) {
         return bind(InetSocketAddress.createUnresolved(host, port));
@@ -74,7 +80,7 @@ public final class UdpBootstrap {
 
     /** Like {@link #bind(String, int)}. */
     public LoopFuture<UdpChannel> bind(InetSocketAddress local) {
-        return start(local, false);
+        return start(nextLoop(), requireNonNull(local, "local"), false);
     }
 
     /** Opens a socket that exchanges datagrams with one peer alone, and learns when that one's port is closed. */
@@ -84,14 +90,21 @@ public final class UdpBootstrap {
 
     /** Like {@link #connect(String, int)}. */
     public LoopFuture<UdpChannel> connect(InetSocketAddress remote) {
-        return start(remote, true);
+        return start(nextLoop(), requireNonNull(remote, "remote"), true);
     }
 
-    private LoopFuture<UdpChannel> start(InetSocketAddress address, boolean connect) {
-        if (loops == null || handler == null) {
-            throw new IllegalStateException("a UDP socket needs group(...) and handler(...) first");
+    private LoopCore nextLoop() {
+        if (loops == null) {
+            throw new IllegalStateException(
+                    "a UDP socket needs a group or a loop: call group(...) before bind or connect");
         }
-        LoopCore core = LoopCore.of(loops.get());
+        return LoopCore.of(loops.get());
+    }
+
+    private LoopFuture<UdpChannel> start(LoopCore core, InetSocketAddress address, boolean connect) {
+        if (handler == null) {
+            throw new IllegalStateException("a UDP socket needs a handler: call handler(...) before bind or connect");
+        }
         Promise<UdpChannel> opened = core.loop().newPromise();
         Opening opening = new Opening(core, handler, options, limits, maxDatagramBytes, connect, opened);
         Addresses.resolve(core.loop(), address, opened, resolved -> {

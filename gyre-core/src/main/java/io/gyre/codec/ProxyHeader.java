@@ -21,7 +21,7 @@ public record ProxyHeader(
         List<Field> fields) {
 
     /**
-     * One extension of a header.
+     * One extension of a header. Any thread may use it.
      *
      * @param type from 0 to 255: for example, 1 is the ALPN protocol, 2 the host name and 5 a unique id
      * @param value its content

@@ -1,6 +1,6 @@
 package io.gyre.loop;
 
-/** Why a channel closed, as {@link LoopStats} counts it. */
+/** Why a channel closed, as {@link LoopStats} counts it. Any thread may use it. */
 public enum CloseCause {
     /** Either side closed it in order. */
     NORMAL,

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * its future, and anything else is logged.
  */
 public final class EventLoop implements ScheduledExecutorService {
-    /** The stages of a loop's life, in order. */
+    /** The stages of a loop's life, in order. Any thread may use it. */
     public enum State {
         /** It has had no task yet, and has no thread. */
         NOT_STARTED,

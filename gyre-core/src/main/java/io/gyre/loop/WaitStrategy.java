@@ -6,7 +6,7 @@ import java.time.Duration;
 
 /**
  * Decides whether a loop with nothing to do sleeps or polls. Polling costs a processor, and saves the time that waking
- * takes. Every loop of a group calls the same strategy, each on its own thread.
+ * takes. Every loop of a group calls the same strategy, each on its own thread. Any thread may make one.
  */
 @FunctionalInterface
 public interface WaitStrategy {

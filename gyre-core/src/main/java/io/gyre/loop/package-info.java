@@ -6,4 +6,7 @@
  * block. Work that takes time ends in a {@link io.gyre.loop.LoopFuture}: listen to it on a loop, and wait for it
  * anywhere else.
  */
+@NullMarked
 package io.gyre.loop;
+
+import org.jspecify.annotations.NullMarked;

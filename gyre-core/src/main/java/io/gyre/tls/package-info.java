@@ -5,4 +5,7 @@
  * pipeline, ahead of the codecs. The handler sees plain bytes, and may write at once: its writes wait for the handshake.
  * A failure closes the channel, and is the cause that {@link io.gyre.channel.Handler#onClose} gets.
  */
+@NullMarked
 package io.gyre.tls;
+
+import org.jspecify.annotations.NullMarked;

@@ -43,7 +43,7 @@ public final class Transport {
     }
 
     /**
-     * What is known of one transport on this machine.
+     * What is known of one transport on this machine. Any thread may use it.
      *
      * @param name what {@link #named} takes
      * @param available whether {@link #named} succeeds

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.util.Set;
 import java.util.TreeSet;
@@ -12,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 /** This process's open descriptors, as Linux lists them. Elsewhere the list is empty. */
 public final class Descriptors {
     static {
-        // The JDK opens some descriptors for good when a virtual thread first waits on a socket.
+        // The JDK opens some descriptors for good: with its first channel, and when a virtual thread first waits.
         CompletableFuture.runAsync(new WaitOnASocket(), Thread::startVirtualThread)
                 .join();
     }
@@ -23,6 +24,7 @@ public final class Descriptors {
         @Override
         public void run() {
             try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                SocketChannel.open().close();
                 socket.setSoTimeout(1);
                 socket.accept().close();
             } catch (IOException expected) {
@@ -31,14 +33,14 @@ public final class Descriptors {
         }
     }
 
-    /** Sockets, pollers and tests' temporary files, each as its number and what it stands for. */
+    /** Sockets, pollers, pipes and tests' temporary files, each as its number and what it stands for. */
     public static Set<String> open() {
         Set<String> open = new TreeSet<>();
         File[] links = new File("/proc/self/fd").listFiles();
         for (File link : links == null ? new File[0] : links) {
             try {
                 String target = Files.readSymbolicLink(link.toPath()).toString();
-                if (target.startsWith("socket:") || target.startsWith("anon_inode:") || target.contains("/junit-")) {
+                if (!target.startsWith("/") || target.contains("/junit-")) {
                     open.add(link.getName() + " " + target);
                 }
             } catch (IOException closedMeanwhile) {
@@ -48,10 +50,11 @@ public final class Descriptors {
         return open;
     }
 
-    /** Those that are open now and were not before. */
+    /** Those that are open now and were not before, but for pipes, which belong to the programs that a test runs. */
     public static Set<String> since(Set<String> before) {
         Set<String> open = open();
         open.removeAll(before);
+        open.removeIf(descriptor -> descriptor.contains(" pipe:"));
         return open;
     }
 

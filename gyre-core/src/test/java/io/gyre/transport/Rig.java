@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gyre.buffer.internal.MemoryBudget;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.contract.Descriptors;
 import io.gyre.driver.Driver;
 import io.gyre.driver.Network;
 import io.gyre.driver.Socket;

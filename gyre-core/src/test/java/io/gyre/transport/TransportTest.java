@@ -3,6 +3,7 @@ package io.gyre.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gyre.contract.Descriptors;
 import io.gyre.transport.Transport.Status;
 import java.io.IOException;
 import java.nio.channels.spi.SelectorProvider;

@@ -4,4 +4,7 @@
  * {@link io.gyre.netty.GyreSocketChannel} and {@link io.gyre.netty.GyreDatagramChannel}. Pipelines, buffers and futures
  * stay Netty's, and so do the rules on which thread may call what.
  */
+@NullMarked
 package io.gyre.netty;
+
+import org.jspecify.annotations.NullMarked;

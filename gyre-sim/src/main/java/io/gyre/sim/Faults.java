@@ -6,7 +6,8 @@ import java.time.Duration;
 
 /**
  * How unkind a simulation is. A run starts {@link #harmless()}. Each method takes effect at once and returns this
- * object, and a rate is a probability from 0 to 1. Within one host there is no loss and next to no delay.
+ * object, and a rate is a probability from 0 to 1. Within one host there is no loss and next to no delay. Only the
+ * simulation's thread may use it.
  */
 public final class Faults {
     private static final double MICROSECOND = 1e3;

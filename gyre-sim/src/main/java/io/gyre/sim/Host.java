@@ -6,11 +6,14 @@ import io.gyre.loop.EventLoopGroup;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
-/** A simulated machine, with a name, an address, its own loopback and Unix domain paths, and its own groups. */
+/**
+ * A simulated machine, with a name, an address, its own loopback and Unix domain paths, and its own groups. Only the
+ * simulation's thread may use it.
+ */
 public final class Host {
     private static final int DEFAULT_LOOPS = 2;
 
-    /** What a host runs each time it starts. */
+    /** What a host runs each time it starts. It is called on the simulation's thread, outside any loop. */
     @FunctionalInterface
     public interface Program {
         /** Starts servers or clients on a new group, and returns. State that it creates is lost in a crash. */

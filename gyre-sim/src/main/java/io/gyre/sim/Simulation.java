@@ -16,14 +16,14 @@ import java.util.random.RandomGenerator;
 public final class Simulation {
     private static final int EVENTS_IN_FAILURE = 40;
 
-    /** What a run does. */
+    /** What a run does. It is called on the thread that starts the run. */
     @FunctionalInterface
     public interface Body {
         /** Sets up hosts, waits and checks. Whatever it throws fails the run. */
         void run(Simulation simulation) throws Throwable;
     }
 
-    /** Something that happens outside any loop, and so may wait. */
+    /** Something that happens outside any loop, and so may wait. It is called on the simulation's thread. */
     @FunctionalInterface
     public interface Action {
         /** Whatever it throws fails the run. */

@@ -2,7 +2,7 @@ package io.gyre.sim;
 
 import java.util.List;
 
-/** A run has failed. The message gives the seed, the cause and the last events. */
+/** A run has failed. The message gives the seed, the cause and the last events. Any thread may use it. */
 public final class SimulationFailure extends AssertionError {
     private static final long serialVersionUID = 1;
 

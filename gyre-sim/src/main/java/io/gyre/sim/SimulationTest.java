@@ -10,7 +10,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Runs a JUnit test once for each seed from 1 up, and stops at the first that fails. The method takes the {@link
- * Simulation} as a parameter. System properties, or JUnit's configuration, change the seeds:
+ * Simulation} as a parameter, and its thread is the simulation's. System properties, or JUnit's configuration, change
+ * the seeds:
  *
  * <ul>
  *   <li>{@code gyre.sim.seed} replays that one seed;

@@ -8,4 +8,7 @@
  * <p>The code under test must be handed its group, take time and randomness from its loop, and start no thread.
  * Everything here is for the simulation's one thread: the test's body, and the callbacks that it drives.
  */
+@NullMarked
 package io.gyre.sim;
+
+import org.jspecify.annotations.NullMarked;

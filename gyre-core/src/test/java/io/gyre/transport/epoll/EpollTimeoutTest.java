@@ -2,8 +2,8 @@ package io.gyre.transport.epoll;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gyre.contract.Descriptors;
 import io.gyre.driver.Driver;
-import io.gyre.transport.Descriptors;
 import io.gyre.transport.Rig;
 import io.gyre.transport.internal.Networks;
 import io.gyre.transport.posix.Abi;

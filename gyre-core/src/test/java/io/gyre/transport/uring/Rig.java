@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gyre.buffer.internal.MemoryBudget;
 import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.contract.Descriptors;
 import io.gyre.driver.Driver;
 import io.gyre.driver.ListeningSocket;
 import io.gyre.driver.Network;
 import io.gyre.driver.StreamSocket;
-import io.gyre.transport.Descriptors;
 import io.gyre.transport.Transport;
 import io.gyre.transport.internal.Networks;
 import java.io.IOException;
