@@ -5,17 +5,25 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 
-/** Sees an orderly close through: waits for the queue to drain, then for the peer's end, each within its limit. */
+/**
+ * Sees an orderly close through: waits for the queue to drain, then for the peer's end, each within its limit. After
+ * the socket has failed, it waits for the input to be delivered.
+ */
 final class Closer extends Timer {
     private final Connection connection;
-    private final long began;
     private final boolean wasPaused;
+    private long began;
+    private long lastUnread;
     private boolean lingering;
 
     Closer(Connection connection) {
         this.connection = connection;
-        began = connection.core.loop().nanoTime();
         wasPaused = connection.inbound.isPaused();
+        startClock();
+    }
+
+    private void startClock() {
+        began = connection.core.loop().nanoTime();
         connection.core.arm(this, began + Durations.nanos(connection.limits.closeTimeout()));
     }
 
@@ -28,11 +36,30 @@ final class Closer extends Timer {
         if (!connection.queue.isClosing() || !connection.queue.isEmpty()) {
             return;
         }
-        if (connection.hasInputEnded() || (!lingering && !mayProvokeReset())) {
+        if (connection.extras.mustReset) {
+            connection.abort(connection.closedError());
+        } else if (connection.hasInputEnded() || (!lingering && !mayProvokeReset())) {
             connection.release();
         } else if (!lingering) {
             linger();
         }
+    }
+
+    /** The socket has failed, and input may still be owed. A pause keeps it for as long as it likes, if it can end. */
+    void awaitReader() {
+        long unread = connection.wire.unreadAbove();
+        if (connection.inbound.isPaused() && !mayWaitForOutput()) {
+            connection.core.disarm(this);
+        } else if (!isArmed() || unread != lastUnread) {
+            startClock();
+        }
+        lastUnread = unread;
+    }
+
+    // Neither onWritable nor the release of held writes will come now, and any peer could pin the channel with a reset.
+    private boolean mayWaitForOutput() {
+        Extras extras = connection.extras;
+        return extras.held > 0 || (extras.toldToWait && connection.inbound.isPausedByHandler());
     }
 
     // Input that meets a closed socket is answered with a reset, which can destroy replies that the peer has not read.

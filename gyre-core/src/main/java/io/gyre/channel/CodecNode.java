@@ -2,7 +2,6 @@ package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a decoder, an encoder or both. A direction that has neither passes through. */
@@ -17,7 +16,7 @@ final class CodecNode extends Node {
     /** Whether the stream is, of late, one of messages that are worth moving to a bench. */
     private boolean smallMessages = true;
 
-    private final @Nullable Decoder<?> decoder;
+    private @Nullable Decoder<?> decoder;
     private final @Nullable Encoder<Object> encoder;
 
     @SuppressWarnings("unchecked") // The builder's types say what the encoder is given.
@@ -29,6 +28,18 @@ final class CodecNode extends Node {
 
     boolean encodes() {
         return encoder != null;
+    }
+
+    @Override
+    boolean ignoresInput() {
+        return decoder == null;
+    }
+
+    /** The bytes that the decoder had left are taken away, and may come back changed. */
+    void inputTaken() {
+        if (decoder != null && !(decoder instanceof Forgetting)) {
+            decoder = new Forgetting(decoder);
+        }
     }
 
     @Override
@@ -100,22 +111,11 @@ final class CodecNode extends Node {
         } else {
             next.enqueue(message);
             next.drain();
-            if (message instanceof Buffer frame) {
-                keepIfWaiting(next, frame);
+            for (Node node = next; message instanceof Buffer && node != null; node = node.above) {
+                node.keepFirstMessage();
             }
         }
         connection.lease.endLoan(source);
-    }
-
-    /** A lent frame that a pause has caught part-way outlives its loan, so it continues as a copy. */
-    private static void keepIfWaiting(Node from, Buffer frame) {
-        for (Node node = from; node != null; node = node.above) {
-            ArrayDeque<Object> queue = node.waiting;
-            for (int left = queue == null ? 0 : queue.size(); queue != null && left > 0; left--) {
-                Object message = queue.remove();
-                queue.add(message == frame ? new Buffer().write(frame) : message);
-            }
-        }
     }
 
     @Override
@@ -182,7 +182,7 @@ final class CodecNode extends Node {
 
     @Override
     void signal(Signal signal) {
-        if (failed && signal.kind() == Signal.Kind.FLUSH) {
+        if (failed && signal.kind() != Signal.Kind.CLOSE) {
             signal.fail(connection.closedError());
         } else {
             below().signal(signal);
@@ -197,5 +197,35 @@ final class CodecNode extends Node {
     @Override
     void call(Action action) {
         throw new AssertionError("a codec has no callbacks but its own");
+    }
+
+    /** Shows a decoder an empty input before the next bytes, so that it forgets how far it had searched. */
+    private final class Forgetting implements Decoder<Object> {
+        private final Decoder<?> real;
+
+        Forgetting(Decoder<?> real) {
+            this.real = real;
+        }
+
+        @Override
+        public @Nullable Object decode(Buffer in, Limits limits) throws Exception {
+            Object owed = forget(limits);
+            return owed != null ? owed : real.decode(in, limits);
+        }
+
+        @Override
+        public @Nullable Object decodeLast(Buffer in, Limits limits) throws Exception {
+            Object owed = forget(limits);
+            return owed != null ? owed : real.decodeLast(in, limits);
+        }
+
+        /** Returns any message that needed no more bytes. Once there is none, the real decoder has its place back. */
+        private @Nullable Object forget(Limits limits) throws Exception {
+            Object owed = decoder == this ? real.decode(new Buffer(), limits) : null;
+            if (owed == null && decoder == this) {
+                decoder = real;
+            }
+            return owed;
+        }
     }
 }

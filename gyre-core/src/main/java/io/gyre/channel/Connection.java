@@ -239,8 +239,10 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         }
         if (!socketFailed) {
             closer.proceed();
-        } else if (inbound.isClosing() || (inputEnded && !inbound.hasNotices() && !wire.hasInputToDeliver())) {
+        } else if (inbound.isClosing() || (inputEnded && !inbound.hasNotices() && !wire.hasInputAbove())) {
             release();
+        } else {
+            closer.awaitReader();
         }
     }
 
@@ -283,29 +285,22 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         onLoop(() -> core.report("closing a channel of " + local, error));
     }
 
-    void badInput(Throwable error) {
-        HandlerNode end = top();
-        if (!inbound.isClosing()) {
-            end.error(error);
-        }
-        if (!inbound.isClosing() && end.handler instanceof HandlerNode.ClosesItself later) {
-            note(error);
-            later.closeAfterCallbacks(end.channel, error);
-        } else {
-            close(error);
-        }
+    void badOutput(Throwable error) {
+        loseOutput(error);
+        failAndReport(error);
     }
 
-    void badOutput(Throwable error) {
+    /** A write is lost, so nothing after it may be sent, not even an end of output. */
+    void loseOutput(Throwable error) {
+        note(error);
         outbound.refuseWrites();
-        failAndReport(error);
+        flow.outputLost();
     }
 
     /** Nothing more can be sent. What was received, and what the kernel still yields, is delivered before the close. */
     void socketFailed(IOException error) {
-        note(error);
         socketFailed = true;
-        outbound.refuseWrites();
+        loseOutput(error);
         flow.outputEnded();
         wake();
     }
@@ -320,7 +315,7 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
         }
     }
 
-    private synchronized void note(@Nullable Throwable error) {
+    synchronized void note(@Nullable Throwable error) {
         if (error != null && extras.cause == null && !closed) {
             ownExtras().cause = error;
         }

@@ -30,16 +30,29 @@ final class Edits {
         below.above = node;
         above.below = node;
         connection.flow.hasStages = true;
-        connection.inbound.rearrange(List.of(above), () -> {
-            // What was left unread at the end of input is not offered again.
-            if (above.endHandled) {
-                node.inputEnded = true;
-            } else {
-                handOver(above, node, true);
-                above.inputEnded = false;
-            }
-        });
+        List<Node> readers = new ArrayList<>(List.of(above));
+        while (readers.getLast().ignoresInput()) {
+            readers.add(readers.getLast().above());
+        }
+        connection.inbound.rearrange(readers, () -> takeBack(readers, node));
         node.open();
+    }
+
+    /** Gives a new filter the input that waits above it, of which none has been decoded. */
+    private static void takeBack(List<Node> readers, StageNode filter) {
+        // What was left unread at the end of input is not offered again.
+        if (readers.getLast().endHandled) {
+            filter.inputEnded = true;
+            return;
+        }
+        for (Node reader : readers) {
+            if (reader instanceof CodecNode codec && codec.unreadBytes() > 0) {
+                codec.inputTaken();
+            }
+            handOver(reader, filter, true);
+            reader.inputEnded = false;
+            reader.endHandled = false;
+        }
     }
 
     static void remove(Connection connection, Filter<?, ?> filter) {
@@ -105,6 +118,9 @@ final class Edits {
         }
         // Writes made before the edit, from any thread, take the old way.
         connection.outbound.drain();
+        if (!connection.outbound.isBusy()) {
+            connection.flow.flushStages();
+        }
     }
 
     private static boolean hasStage(@Nullable Node from) {
@@ -136,5 +152,6 @@ final class Edits {
         from.waiting = null;
         from.fresh = false;
         to.inputEnded |= from.inputEnded;
+        to.inputFailed |= from.inputFailed;
     }
 }

@@ -29,6 +29,16 @@ final class Extras {
     @Nullable
     Runnable moves;
 
+    /** A fault in the input that waits behind earlier messages. */
+    @Nullable
+    Throwable badInput;
+
+    /** See {@link ReadAhead}. */
+    long readAhead;
+
+    /** Whether the close must end in a reset, since a file was cut short. */
+    boolean mustReset;
+
     long lastReceived;
     long lastSent;
 
@@ -44,6 +54,14 @@ final class Extras {
 
     /** The part of the write queue that is in files, for other threads. */
     volatile long publishedFiles;
+
+    /** Whether an offloaded callback has the raw input, and may yet give some back. */
+    volatile boolean inputLent;
+
+    volatile boolean pausedWhileLent;
+
+    /** Whether somebody found the channel not writable, and may be waiting to hear that it is. */
+    volatile boolean toldToWait;
 
     Extras(long lastTraffic) {
         lastReceived = lastTraffic;

@@ -7,10 +7,10 @@ import io.gyre.driver.OpenFile;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
+import io.gyre.transport.socket.Arguments;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +24,11 @@ final class FileTransfer {
     private long position;
     private long remaining;
     private @Nullable OpenFile direct;
-    private @Nullable FileChannel chunked;
-    private @Nullable ByteBuffer chunk;
+
+    /** Not a FileChannel, which an interrupt of the loop would close. */
+    private @Nullable RandomAccessFile chunked;
+
+    private byte @Nullable [] chunk;
 
     /** Where it starts in the write queue's stream. */
     long queuedAt;
@@ -62,12 +65,14 @@ final class FileTransfer {
         try {
             if (entry == connection.wire) {
                 connection.queue.add(this);
-            } else if (!feed(connection, entry)) {
+            } else if (remaining > 0 && !feed(connection, entry)) {
                 return false;
             }
         } catch (IOException e) {
             fail(e);
-            connection.outbound.refuseWrites();
+            // As when it is sent directly: what came before goes to the system, and a reset follows.
+            connection.ownExtras().mustReset = true;
+            connection.loseOutput(e);
             connection.close(e);
             return true;
         }
@@ -93,22 +98,24 @@ final class FileTransfer {
 
     private boolean feed(Connection connection, Node entry) throws IOException {
         if (chunked == null || chunk == null) {
-            chunk = ByteBuffer.allocate((int) Math.min(remaining, CHUNK_BYTES));
-            chunked = FileChannel.open(path);
-            requireSize(chunked.size());
+            Arguments.checkSendable(path);
+            chunk = new byte[(int) Math.min(remaining, CHUNK_BYTES)];
+            chunked = new RandomAccessFile(path.toFile(), "r");
+            requireSize(chunked.length());
+            chunked.seek(position);
         }
         for (int count = 0; remaining > 0; count++) {
             if (count == CHUNKS_AT_A_TIME || connection.flow.memoryBytes() > connection.limits.lowWaterMark()) {
                 connection.core.requestFlush(connection);
                 return false;
             }
-            int read = chunked.read(chunk.clear().limit((int) Math.min(remaining, chunk.capacity())), position);
+            int read = chunked.read(chunk, 0, (int) Math.min(remaining, chunk.length));
             if (read < 0) {
-                throw tooShort(chunked.size());
+                throw tooShort(chunked.length());
             }
             position += read;
             remaining -= read;
-            Buffer out = entry.sink().write(chunk.flip());
+            Buffer out = entry.sink().write(chunk, 0, read);
             entry.write(out);
         }
         close();

@@ -39,7 +39,11 @@ final class Flow {
     }
 
     boolean isWritable(Channel<?> channel) {
-        return !unwritable && connection.outbound.admits(channel);
+        if (!unwritable && connection.outbound.admits(channel)) {
+            return true;
+        }
+        connection.ownExtras().toldToWait = true;
+        return false;
     }
 
     long queuedBytes() {
@@ -127,13 +131,18 @@ final class Flow {
     }
 
     private void send() {
-        if (stagesToFlush) {
-            flushStages();
-        }
+        flushStages();
         connection.queue.send(false);
     }
 
-    private void flushStages() {
+    /** Has the stages write what they have gathered. None may be running. */
+    void flushStages() {
+        if (stagesToFlush) {
+            flushEachStage();
+        }
+    }
+
+    private void flushEachStage() {
         flushing = true;
         connection.outbound.enter();
         for (Node node = connection.top(); node != null; node = node.below) {
@@ -199,6 +208,9 @@ final class Flow {
     private void becomeWritable() {
         unwritable = false;
         if (!connection.outbound.hasEnded()) {
+            if (connection.extras.toldToWait) {
+                connection.extras.toldToWait = false;
+            }
             connection.inbound.notice(null, () -> connection.top().writable());
             Futures futures = connection.extras.futures;
             if (futures != null) {
@@ -220,6 +232,13 @@ final class Flow {
         Futures futures = connection.extras.futures;
         if (futures != null) {
             futures.outputShut.finish(null);
+        }
+    }
+
+    /** Something that was written will not be sent, so no end of output can follow all of it. */
+    void outputLost() {
+        if (!connection.queue.isShut()) {
+            connection.futures().outputShut.finish(connection.closedError());
         }
     }
 

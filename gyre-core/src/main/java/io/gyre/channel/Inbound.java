@@ -23,10 +23,16 @@ final class Inbound {
     /** A closing channel has thrown input away, so what follows would have a gap. */
     private static final int DROPPED = 1 << 5;
 
+    /**
+     * Another thread has cleared a pause, which still holds until the pump next starts from the handler. Otherwise it
+     * could end half-way through a pass, with some nodes skipped and those below them run.
+     */
+    private static final int RESUMED = 1 << 6;
+
     /** The bits from here up count the {@link Pause}s that are set. */
     private static final int ONE_PAUSE = 1 << 8;
 
-    private static final int PAUSES = ~(CLOSING | RESTART | DEAD | DROPPED);
+    private static final int PAUSES = ~(CLOSING | RESTART | DEAD | DROPPED | RESUMED);
     private static final int NOTICES_AT_A_TIME = 64;
 
     private static final AtomicIntegerFieldUpdater<Inbound> HALT =
@@ -56,6 +62,9 @@ final class Inbound {
             data.release();
             return;
         }
+        if (demands > 0) {
+            ReadAhead.count(connection, data.length());
+        }
         Node first = connection.wire.above();
         Node.BUFFERS.chain(first.bytes()).append(data);
         first.fresh = true;
@@ -67,9 +76,12 @@ final class Inbound {
         return isClosing() && ((halt & DROPPED) != 0 || (demands == 0 && !stagesMayYetAsk()));
     }
 
-    // Not while a file holds the close back: that waits for the peer, which may in turn be waiting to be read.
+    // Not while a file that no stage holds up keeps the close back: that waits for the peer, which may in turn be
+    // waiting to be read.
     private boolean stagesMayYetAsk() {
-        return connection.flow.hasStages && !connection.queue.isClosing() && connection.outbound.currentFile() == null;
+        return connection.flow.hasStages
+                && !connection.queue.isClosing()
+                && (connection.outbound.currentFile() == null || connection.extras.held > 0);
     }
 
     void pump() {
@@ -97,8 +109,8 @@ final class Inbound {
         int budget = NOTICES_AT_A_TIME;
         do {
             again = false;
-            if ((halt & RESTART) != 0) {
-                clear(RESTART);
+            if ((halt & (RESTART | RESUMED)) != 0) {
+                clear(RESTART | RESUMED);
             }
             runMoves();
             if (isDead()) {
@@ -114,6 +126,7 @@ final class Inbound {
                 for (Node node = connection.top(); node != connection.wire && !again; node = node.below()) {
                     node.drain();
                 }
+                BadInput.tellIfDue(connection);
             } else if (budget-- > 0) {
                 run(notices.remove());
                 again = true;
@@ -219,7 +232,8 @@ final class Inbound {
     /** Tells the socket whether to read. */
     void updateReading() {
         int reasons = halt;
-        boolean wanted = (reasons & ~RESTART) == 0 || demands > 0 || discards();
+        boolean wanted =
+                (reasons & ~(RESTART | RESUMED)) == 0 || (demands > 0 && ReadAhead.makeRoom(connection)) || discards();
         if (wanted != reading && (reasons & DEAD) == 0) {
             reading = wanted;
             connection.socket.setReading(wanted);
@@ -232,6 +246,10 @@ final class Inbound {
 
     boolean isPaused() {
         return (halt & PAUSES) != 0;
+    }
+
+    boolean isPausedByHandler() {
+        return (halt & BY_HANDLER) != 0;
     }
 
     boolean isClosing() {
@@ -247,7 +265,13 @@ final class Inbound {
     }
 
     void setPausedByHandler(boolean paused) {
-        change(BY_HANDLER, paused);
+        if (paused) {
+            notePause();
+            change(BY_HANDLER, true);
+        } else if (isPausedByHandler()) {
+            HALT.accumulateAndGet(this, resumeMark(), (word, mark) -> (word & ~BY_HANDLER) | mark);
+            poke();
+        }
     }
 
     void setPausedByFlow(boolean paused) {
@@ -255,8 +279,24 @@ final class Inbound {
     }
 
     void countPause(int delta) {
-        HALT.addAndGet(this, delta * ONE_PAUSE);
+        if (delta > 0) {
+            notePause();
+            HALT.addAndGet(this, ONE_PAUSE);
+        } else {
+            HALT.accumulateAndGet(this, resumeMark(), (word, mark) -> (word - ONE_PAUSE) | mark);
+        }
         poke();
+    }
+
+    private int resumeMark() {
+        return connection.core.inLoop() ? 0 : RESUMED;
+    }
+
+    private void notePause() {
+        Extras extras = connection.extras;
+        if (extras.inputLent) {
+            extras.pausedWhileLent = true;
+        }
     }
 
     void countDemand(int delta) {

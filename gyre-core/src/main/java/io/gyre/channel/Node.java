@@ -141,6 +141,21 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         return total;
     }
 
+    /** Whether any node above this one has input that it will be offered once nothing halts it. */
+    final boolean hasInputAbove() {
+        for (Node node = above; node != null; node = node.above) {
+            if (!node.takesNoInput() && (node.fresh || node.hasMessages() || (node.inputEnded && !node.endHandled))) {
+                return true;
+            }
+        }
+        return connection.extras.inputLent;
+    }
+
+    /** Whether input goes through it as it is, as through a layer that only encodes. */
+    boolean ignoresInput() {
+        return false;
+    }
+
     final boolean takesNoInput() {
         return failed || inputFailed;
     }
@@ -158,7 +173,20 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         if (waiting == null) {
             waiting = new ArrayDeque<>(2);
         }
-        waiting.add(message);
+        waiting.add(waiting.isEmpty() ? message : kept(message));
+    }
+
+    /** A lent frame that a pause has caught outlives its loan, so it goes on as a copy. Only the first can be lent. */
+    final void keepFirstMessage() {
+        if (waiting != null && !waiting.isEmpty()) {
+            waiting.addFirst(kept(waiting.remove()));
+        }
+    }
+
+    private static Object kept(Object message) {
+        return message instanceof Buffer frame && BUFFERS.chain(frame).pool != null
+                ? new Buffer().write(frame)
+                : message;
     }
 
     final void addBytes(Buffer more) {
@@ -216,7 +244,7 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         if (above != null) {
             above.drain();
         }
-        connection.badInput(error);
+        BadInput.found(this, error);
         for (Node node = this; node != null; node = node.above) {
             if (node instanceof StageNode stage) {
                 stage.giveUpIfStarved();
@@ -243,7 +271,7 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
     }
 
     /** This node, or the nearest one below it that is still in the pipeline. */
-    private Node live() {
+    final Node live() {
         return removed ? below().live() : this;
     }
 }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * one before it has been handled: pauses, closes and errors are as exact as they are on the loop.
  */
 final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
-    /** The raw bytes that a callback left unread, of so many that it was offered. */
-    private record Leftover(Buffer bytes, int offered) {}
+    /** The raw bytes that a callback left unread, of so many that it was offered, and the node that they came from. */
+    private record Leftover(Buffer bytes, int offered, Node source) {}
 
     private final Handler<I, O> handler;
     private final @Nullable Executor executor;
@@ -43,15 +43,27 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
         @SuppressWarnings("unchecked") // The message was a Buffer too.
         I onHeap = (I) copy;
         Lane lane = lane(channel);
+        Node source = source(channel.end);
+        if (stream) {
+            lane.borrowInput();
+        }
         lane.add(() -> {
             try {
                 handler.onMessage(channel, onHeap);
             } finally {
                 if (stream && !copy.isEmpty()) {
-                    lane.keep(new Leftover(new Buffer().write(copy), offered));
+                    lane.keep(new Leftover(new Buffer().write(copy), offered, source));
                 }
             }
         });
+    }
+
+    private static Node source(HandlerNode end) {
+        Node node = end.below();
+        while (node.ignoresInput()) {
+            node = node.below();
+        }
+        return node;
     }
 
     @Override
@@ -124,6 +136,14 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             pause = channel.newPause();
         }
 
+        void borrowInput() {
+            // First, so that it is not taken for a pause of the callback's.
+            pause.pause();
+            Extras extras = connection.ownExtras();
+            extras.pausedWhileLent = false;
+            extras.inputLent = true;
+        }
+
         void add(Node.Action callback) {
             if (needsThread(callback) && !start()) {
                 synchronized (this) {
@@ -186,6 +206,7 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             if (callback == null) {
                 running = false;
                 if (leftover == null) {
+                    connection.ownExtras().inputLent = false;
                     pause.resume();
                 } else {
                     connection.core.post(() -> connection.inbound.notice(null, this::giveBack));
@@ -200,13 +221,15 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             if (left == null) {
                 return;
             }
-            Node node = reader();
+            connection.ownExtras().inputLent = false;
+            Node node = reader(left.source);
             long limit = connection.limits.maxUnreadBytes();
             boolean untouched = left.bytes.size() == left.offered && node == channel.end;
             boolean nothingNew = node.unreadBytes() == 0;
             node.addBytes(left.bytes.write(node.bytes()));
             // As on the loop, one that paused without reading is owed another offer.
-            if (untouched && (nothingNew || left.offered > limit) && !connection.inbound.isHalted(node)) {
+            boolean paused = connection.extras.pausedWhileLent || connection.inbound.isHalted(node);
+            if (untouched && (nothingNew || left.offered > limit) && !paused) {
                 node.awaitMoreBytes(limit);
             }
         }
@@ -220,13 +243,14 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             return left;
         }
 
-        /** The handler's node, or the first of those that have replaced it. */
-        private Node reader() {
-            Node node = channel.end;
-            while (node.removed) {
-                node = node.below();
+        /** The handler's node, or else the layer that an edit has since put in the way of the source's bytes. */
+        private Node reader(Node source) {
+            Node next = source.live().above();
+            Node node = next;
+            while (node.ignoresInput()) {
+                node = node.above();
             }
-            return node == channel.end ? node : node.above();
+            return node == channel.end ? node : next;
         }
 
         void error(Throwable error) {

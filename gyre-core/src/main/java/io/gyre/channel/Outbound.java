@@ -160,6 +160,10 @@ final class Outbound extends Mailbox {
         return true;
     }
 
+    boolean isBusy() {
+        return busy != 0;
+    }
+
     void enter() {
         busy++;
         lease.enter();
@@ -263,7 +267,7 @@ final class Outbound extends Mailbox {
         };
         shutdownStarted |= signal.kind() == Signal.Kind.SHUTDOWN_OUTPUT;
         closeStarted |= signal.kind() == Signal.Kind.CLOSE;
-        if (broken && signal.kind() == Signal.Kind.FLUSH) {
+        if (broken && signal.kind() != Signal.Kind.CLOSE) {
             signal.fail(connection.closedError());
         } else if (!repeated) {
             connection.top().signal(signal);

@@ -159,7 +159,7 @@ final class StageNode extends Node {
     }
 
     private void pass(Signal signal) {
-        if (failed && signal.kind() == Signal.Kind.FLUSH) {
+        if (failed && signal.kind() != Signal.Kind.CLOSE) {
             signal.fail(connection.closedError());
         } else if (failed || removed || signal.kind() == Signal.Kind.FLUSH) {
             sendBelow(signal);
@@ -215,7 +215,7 @@ final class StageNode extends Node {
     void giveUp(Throwable cause) {
         failed = true;
         demand(false);
-        connection.outbound.refuseWrites();
+        connection.loseOutput(cause);
         connection.close(cause);
         connection.flow.hold(everReleased - everHeld);
         everReleased = everHeld;
@@ -233,7 +233,7 @@ final class StageNode extends Node {
         connection.lease.enter();
         try {
             above().enqueue(message);
-            if (closeOwed && connection.inbound.isHalted(above())) {
+            if (above().takesNoInput() || (closeOwed && connection.inbound.isHalted(above()))) {
                 // Nobody will take it, and a peer must not be able to pile it up while the stage puts off the close.
                 above().discardInput();
             }

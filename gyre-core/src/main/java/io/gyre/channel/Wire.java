@@ -37,16 +37,6 @@ final class Wire extends Node {
         return nodes;
     }
 
-    /** Whether any node has input that it will be offered once nothing halts it. */
-    boolean hasInputToDeliver() {
-        for (Node node = above; node != null; node = node.above) {
-            if (!node.takesNoInput() && (node.fresh || node.hasMessages() || (node.inputEnded && !node.endHandled))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     @Override
     void releaseBuffers() {
         queue.discard(connection.closedError());

@@ -97,8 +97,13 @@ final class WriteQueue {
     }
 
     void add(FileTransfer file) {
-        if (file.remaining() > 0 && state == SENDING) {
+        if (file.remaining() == 0) {
+            return;
+        }
+        if (state == SENDING) {
             milestones().addFile(seal(), file);
+        } else {
+            file.fail(connection.closedError());
         }
     }
 
@@ -118,7 +123,7 @@ final class WriteQueue {
     }
 
     private void mark(Promise<@Nullable Void> sent) {
-        if (state == FAILED || connection.inbound.isDead()) {
+        if (state == FAILED || (state == SHUT && hasNewBytes()) || connection.inbound.isDead()) {
             sent.fail(connection.closedError());
         } else if (state == SHUT) {
             sent.succeed(null);
@@ -177,6 +182,10 @@ final class WriteQueue {
     void send(boolean urgent) {
         attendToNextWrite();
         if (state != SENDING) {
+            if (hasNewBytes()) {
+                // A stage's own end of output has overtaken them, and no later flush may claim that they were sent.
+                connection.outbound.refuseWrites();
+            }
             pending.clear();
             rest();
             return;

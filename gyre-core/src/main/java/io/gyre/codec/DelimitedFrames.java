@@ -118,7 +118,8 @@ final class DelimitedFrames implements Encoder<Bytes> {
         }
 
         private @Nullable Bytes next(Buffer in, Limits limits, boolean ended) throws LimitExceededException {
-            searched = find(in, searched, ended);
+            // The input is shorter than it was if a new filter has taken it back.
+            searched = find(in, Math.min(searched, in.size()), ended);
             limits.checkFrame(searched);
             int delimiter = matchAt(in, searched, ended);
             if (delimiter == NONE || delimiter == UNDECIDED) {

@@ -18,10 +18,14 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystemException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 
 /** File regions, each case both straight to the socket and through a byte filter. */
@@ -112,13 +116,37 @@ class SendFileTest {
         expectFailure(rig, directory.resolve("missing"), NoSuchFileException.class);
     }
 
+    @OnEachTransport
+    void onlyARegularFileOfTheDefaultFileSystemIsSent(Rig rig) throws Exception {
+        expectFailure(rig, directory, FileSystemException.class);
+        try (FileSystem zip = FileSystems.newFileSystem(directory.resolve("zip"), Map.of("create", "true"))) {
+            expectFailure(rig, Files.write(zip.getPath("inside"), new byte[11]), FileSystemException.class);
+        }
+    }
+
+    @OnEachTransport
+    void anInterruptOfTheLoopDoesNotCutAFileShort(Rig rig) throws Exception {
+        Path file = file(100);
+        for (Link link : links(rig)) {
+            LoopFuture<Void> sent = await(rig.loop().submit(() -> {
+                Thread.currentThread().interrupt();
+                return link.channel.sendFile(file, 0, 100);
+            }));
+            assertThat(link.read(100)).isEqualTo(Samples.bytes(100));
+            await(sent);
+        }
+    }
+
     private static void expectFailure(Rig rig, Path file, Class<? extends IOException> type) throws Exception {
         for (Link link : links(rig)) {
             LoopFuture<Void> sent = link.channel.sendFile(file, 0, 11);
             LoopFuture<Void> after = link.channel.writeAndFlush("after");
+            LoopFuture<Void> ended = link.channel.shutdownOutput();
             assertThatThrownBy(() -> await(sent)).isInstanceOf(type).hasMessageContaining(file.toString());
             assertThatThrownBy(() -> await(after)).isSameAs(sent.cause());
-            assertThatThrownBy(() -> link.read(1)).isInstanceOf(IOException.class);
+            assertThatThrownBy(() -> await(ended)).isSameAs(sent.cause());
+            // A reset, since a clean end would pass for the end of the file.
+            assertThatThrownBy(() -> link.read(1)).isInstanceOf(SocketException.class);
             link.peer.close();
             assertThatThrownBy(() -> await(link.channel.closeFuture())).isSameAs(sent.cause());
         }

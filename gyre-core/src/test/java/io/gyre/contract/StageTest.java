@@ -347,4 +347,39 @@ class StageTest {
 
         seen.expect("in a", "out a", "in b", "out b");
     }
+
+    @OnEachTransport
+    void anEndOfOutputBehindALostWriteFails(Rig rig) throws Exception {
+        Ends held = open(rig, new Gate());
+        held.channel.write("early");
+        LoopFuture<Void> ended = held.channel.shutdownOutput();
+        held.peer.expect("ready?\n");
+        held.peer.send("no\n");
+        held.peer.expectEnd();
+        assertThatThrownBy(() -> await(ended)).hasMessage("refused");
+
+        Ends unencodable = open(rig, new Filter<>() {});
+        unencodable.channel.write("two\nlines");
+        assertThatThrownBy(() -> await(unencodable.channel.shutdownOutput())).hasMessageContaining("contains LF");
+    }
+
+    @OnEachTransport
+    void aWriteThatAStagesEndOfOutputOvertookIsNotReportedAsSent(Rig rig) throws Exception {
+        Ends ends = open(rig, new Filter<>() {
+            @Override
+            public void onWrite(StageContext<String, String> context, String line) {
+                context.write(line);
+                context.shutdownOutput();
+            }
+        });
+        LoopFuture<Void> flushed;
+        try (var _ = new HeldLoop(rig.loop())) {
+            ends.channel.write("last");
+            flushed = ends.channel.writeAndFlush("overtaken");
+        }
+        // A driver that gathers the turn's sends has not yet ended the output, and sends both.
+        boolean arrived = new String(ends.peer.readAll(), UTF_8).equals("last\novertaken\n");
+        until("the flush ends", flushed::isDone);
+        assertThat(flushed.isSuccess()).isEqualTo(arrived);
+    }
 }

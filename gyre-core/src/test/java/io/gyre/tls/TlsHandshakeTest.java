@@ -21,9 +21,11 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
+import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Limits;
 import io.gyre.channel.Server;
+import io.gyre.channel.StageContext;
 import io.gyre.contract.OnEachTransport;
 import io.gyre.contract.Peer;
 import io.gyre.contract.Probe;
@@ -32,6 +34,8 @@ import io.gyre.contract.Rig;
 import io.gyre.loop.EventLoop;
 import io.gyre.tls.testing.TestAuthority;
 import java.net.SocketTimeoutException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,6 +49,7 @@ import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLProtocolException;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
+import org.junit.jupiter.api.io.TempDir;
 
 class TlsHandshakeTest {
     @OnEachTransport
@@ -240,6 +245,61 @@ class TlsHandshakeTest {
         gate.open.countDown();
         expectSession(probe);
         probe.expectBytes(Bytes.copyOf(data));
+    }
+
+    @OnEachTransport
+    void aFileAndACloseSurviveInputThatArrivesDuringVerification(Rig rig, @TempDir Path directory) throws Exception {
+        byte[] data = Pki.noise(200_000);
+        Path file = Files.write(directory.resolve("data"), data);
+        var gate = new Gate();
+        var tls = TlsServer.builder(gate.context())
+                .parameters(p -> p.setNeedClientAuth(true))
+                .build();
+        var sender = new Probe<Buffer, Buffer>(rig.loop()).whenOpen(channel -> {
+            var _ = channel.sendFile(file, 0, data.length);
+            var _ = channel.close();
+        });
+        Server server = rig.serve(pipeline -> pipeline.add(tls.newStage()).handle(sender));
+        // Under TLS 1.2 the client's flight has records behind the certificate.
+        var client = TlsClient.builder(AUTHORITY.trust())
+                .identity(LOCALHOST.identity())
+                .versions(TLS12)
+                .build();
+        var late = new LateLastByte();
+        var receiver = new Probe<Buffer, Buffer>(rig.loop());
+        await(rig.client()
+                .pipeline(pipeline ->
+                        pipeline.add(late).add(client.newStage("localhost", 0)).handle(receiver))
+                .connect(server.localAddress()));
+
+        assertFalse(gate.ranOnALoop.get());
+        Rig.expectIdle(rig.loop());
+        await(rig.loop().submit(() -> late.context.write(late.kept)));
+        late.passing = true;
+        Rig.expectIdle(rig.loop());
+        gate.open.countDown();
+        expectSession(receiver);
+        receiver.expectBytes(Bytes.copyOf(data));
+        receiver.expect(Life.END);
+    }
+
+    /** Once the peer has spoken, keeps back the last byte of all that is written. */
+    private static final class LateLastByte implements ByteFilter {
+        final Buffer kept = new Buffer();
+        volatile StageContext<Buffer, Buffer> context;
+        volatile boolean passing;
+
+        @Override
+        public void onMessage(StageContext<Buffer, Buffer> own, Buffer in) {
+            context = own;
+            own.deliver(in);
+        }
+
+        @Override
+        public void onWrite(StageContext<Buffer, Buffer> own, Buffer out) {
+            kept.write(out);
+            own.write(new Buffer().write(kept, kept.size() - (context == null || passing ? 0 : 1)));
+        }
     }
 
     @OnEachTransport
