@@ -325,7 +325,8 @@ final class Link {
     }
 
     void close() {
-        if (work == null && !over) {
+        // A close with a cause may have cut the stream short, and a close_notify would say that it is whole.
+        if (work == null && !over && context.closeCause() == null) {
             sayGoodbye();
         }
         ended(null);

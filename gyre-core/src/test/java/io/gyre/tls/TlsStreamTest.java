@@ -32,6 +32,7 @@ import io.gyre.contract.OnEachTransport;
 import io.gyre.contract.Probe;
 import io.gyre.contract.Probe.Life;
 import io.gyre.contract.Rig;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -190,6 +191,35 @@ class TlsStreamTest {
             peer.expect("whole\n");
         }
         assertEquals(List.of(), rig.logged());
+    }
+
+    @OnEachTransport
+    void aStreamThatAnErrorCutShortDoesNotEndCleanly(Rig rig) throws Exception {
+        List<Probe.Step<String>> cuts = List.of(
+                channel -> channel.close(new IOException("gave up")),
+                _ -> {
+                    throw new IOException("unhandled");
+                },
+                channel -> {
+                    channel.write("cannot be\nencoded");
+                    var _ = channel.shutdownOutput();
+                });
+        for (String version : VERSIONS) {
+            TlsClient tls =
+                    TlsClient.builder(Pki.AUTHORITY.trust()).versions(version).build();
+            for (Probe.Step<String> cut : cuts) {
+                var server = new Probe<String, String>(rig.loop()).whenMessage((channel, _) -> {
+                    channel.write("part");
+                    cut.run(channel);
+                });
+                var client = new Probe<String, String>(rig.loop());
+                Pki.dial(rig, tls, "localhost", rig.serve(lines(SERVER, server)).localAddress(), client)
+                        .write("request");
+                expectSession(client);
+                client.expect("part");
+                client.expectFailure(TlsTruncatedException.class);
+            }
+        }
     }
 
     @OnEachTransport
