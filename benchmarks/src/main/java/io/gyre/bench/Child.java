@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A JVM that runs under {@link Tether}. */
-final class Child implements AutoCloseable {
+public final class Child implements AutoCloseable {
     private static final Pattern READY = Pattern.compile("listening on 127\\.0\\.0\\.1:(\\d+)");
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final int LINES_KEPT = 30;
@@ -31,7 +31,7 @@ final class Child implements AutoCloseable {
     private final Queue<String> lastWords = new ArrayDeque<>();
     private @Nullable InetSocketAddress address;
 
-    Child(List<String> command) throws IOException {
+    public Child(List<String> command) throws IOException {
         process = new ProcessBuilder(command).redirectErrorStream(true).start();
         Thread.ofPlatform().daemon().start(this::listen);
     }
@@ -58,11 +58,11 @@ final class Child implements AutoCloseable {
     }
 
     /** The end of what it has printed for people, to follow an error message. */
-    synchronized String lastWords() {
+    public synchronized String lastWords() {
         return lastWords.isEmpty() ? "" : "; it printed:\n" + String.join("\n", lastWords);
     }
 
-    String nextAnswer() throws IOException, InterruptedException {
+    public String nextAnswer() throws IOException, InterruptedException {
         Optional<String> answer = answers.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         if (answer == null) {
             throw new IOException("its JVM said nothing for " + PATIENCE.toMinutes() + " minutes");
@@ -71,14 +71,14 @@ final class Child implements AutoCloseable {
     }
 
     /** Where it listens. The first call waits until it does. */
-    InetSocketAddress address() throws IOException, InterruptedException {
+    public InetSocketAddress address() throws IOException, InterruptedException {
         if (address == null) {
             address = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), Integer.parseInt(nextAnswer()));
         }
         return address;
     }
 
-    long ask(Tether.Question question) throws IOException, InterruptedException {
+    public long ask(Tether.Question question) throws IOException, InterruptedException {
         address();
         process.outputWriter().write(question + "\n");
         process.outputWriter().flush();

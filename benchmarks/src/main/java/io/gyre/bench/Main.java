@@ -4,6 +4,7 @@ import io.gyre.bench.report.Chart;
 import io.gyre.bench.report.Result;
 import io.gyre.bench.report.Tables;
 import io.gyre.bench.server.NettyServer;
+import io.gyre.bench.soak.Soak;
 import io.gyre.transport.Transport;
 import io.netty.util.Version;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +94,9 @@ public final class Main implements Callable<Integer> {
     }
 
     static int run(PrintWriter out, PrintWriter err, String... args) {
+        if (args.length > 0 && args[0].equals("soak")) {
+            return Soak.run(out, err, Arrays.copyOfRange(args, 1, args.length));
+        }
         var main = new Main(out, err);
         var command = new CommandLine(main).setOut(out).setErr(err);
         command.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_FOOTER, main::listWorkloads);

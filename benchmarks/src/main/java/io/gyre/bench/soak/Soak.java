@@ -1,0 +1,143 @@
+package io.gyre.bench.soak;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import io.gyre.bench.Child;
+import io.gyre.bench.server.SelfSigned;
+import io.gyre.bench.server.Tether;
+import io.gyre.transport.Transport;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** {@code gyre soak}. It exits with 2 if the command line is wrong, and with 1 if a check fails. */
+@Command(
+        name = "gyre soak",
+        description = "Runs a server with a 256 MiB heap among good and bad clients, over loopback. It checks that the"
+                + " good ones are served, the bad ones cut off, and nothing is left behind.",
+        usageHelpWidth = 100,
+        showDefaultValues = true,
+        sortOptions = false)
+public final class Soak implements Callable<Integer> {
+    /** For a JVM's own files, and for connections that are closing while their successors open. */
+    private static final int SPARE_DESCRIPTORS = 1000;
+
+    @Option(names = "--transport", paramLabel = "NAME", description = "nio, epoll, io_uring, kqueue or auto")
+    String transport = "auto";
+
+    @Option(names = "--seconds", paramLabel = "N", description = "how long each client stays")
+    int seconds = 60;
+
+    @Option(names = "--connections", paramLabel = "N", description = "how many are open at once, at least 100")
+    int connections = 15_000;
+
+    @Option(names = "--seed", paramLabel = "N", description = "decides each client's bytes, sizes and pauses")
+    long seed = 1;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "show this help")
+    boolean help;
+
+    private final PrintWriter out;
+    private final PrintWriter err;
+
+    private Soak(PrintWriter out, PrintWriter err) {
+        this.out = out;
+        this.err = err;
+    }
+
+    /** Returns the exit status. */
+    public static int run(PrintWriter out, PrintWriter err, String... args) {
+        var soak = new Soak(out, err);
+        return new CommandLine(soak)
+                .setOut(out)
+                .setErr(err)
+                .setParameterExceptionHandler((e, _) -> soak.complain(2, e.getMessage() + " (see gyre soak --help)"))
+                .setExecutionExceptionHandler((e, _, _) -> soak.complain(1, "FAILED: " + e))
+                .execute(args);
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        require(connections >= Role.CAST, "--connections must be at least " + Role.CAST + ", not " + connections);
+        int shortest = connections / Run.ARRIVALS_PER_SECOND + 2;
+        require(seconds >= shortest, "--seconds must be at least " + shortest + " for all to arrive, not " + seconds);
+        long needed = (long) connections + SPARE_DESCRIPTORS;
+        long limit =
+                ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getMaxFileDescriptorCount();
+        require(
+                needed <= limit,
+                "it needs " + needed + " descriptors, and the limit is " + limit
+                        + ": raise ulimit -n, or lower --connections");
+        String name = chosenTransport().name();
+        out.printf("soaking %s with %d connections for %d s, seed %d%n", name, connections, seconds, seed);
+
+        Path directory = Files.createTempDirectory("gyre-soak");
+        Path keys = directory.resolve("keys.p12");
+        directory.toFile().deleteOnExit();
+        keys.toFile().deleteOnExit();
+        SelfSigned.create(keys);
+        try (var server = new Child(serverCommand(name, keys))) {
+            try {
+                var run = new Run(server, SelfSigned.context(keys), seed, err);
+                return announce(run.soak(connections, Duration.ofSeconds(seconds)), server);
+            } catch (IOException e) {
+                return complain(1, "FAILED: the server was lost: " + e.getMessage() + server.lastWords());
+            }
+        }
+    }
+
+    private Transport chosenTransport() {
+        try {
+            return transport.equals("auto") ? Transport.auto() : Transport.named(transport);
+        } catch (IllegalArgumentException | UnsupportedOperationException e) {
+            throw new ParameterException(new CommandLine(this), e.getMessage());
+        }
+    }
+
+    private static List<String> serverCommand(String transport, Path keys) {
+        return List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx256m",
+                "-XX:+UseSerialGC",
+                "-XX:MarkSweepDeadRatio=0", // Or a full collection may leave garbage, which would look like a leak.
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:NativeMemoryTracking=summary",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Tether.class.getName(),
+                SoakServer.class.getName(),
+                transport,
+                keys.toString());
+    }
+
+    private int announce(Verdict verdict, Child server) {
+        List<String> complaints = verdict.complaints();
+        out.println(verdict.report());
+        out.println((complaints.isEmpty() ? "the server passed" : "the server failed") + server.lastWords());
+        complaints.forEach(complaint -> complain(1, "FAILED: " + complaint));
+        return complaints.isEmpty() ? 0 : 1;
+    }
+
+    private void require(boolean condition, String complaint) {
+        if (!condition) {
+            throw new ParameterException(new CommandLine(this), complaint);
+        }
+    }
+
+    private int complain(int status, String message) {
+        err.println("gyre soak: " + message);
+        return status;
+    }
+}
