@@ -11,10 +11,13 @@ import io.gyre.channel.Channel;
 import io.gyre.channel.LimitExceededException;
 import io.gyre.channel.Limits;
 import io.gyre.channel.ServerBootstrap;
+import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.internal.LoopCore;
 import io.gyre.transport.Transport;
 import java.net.StandardSocketOptions;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import jdk.jfr.Recording;
@@ -28,6 +31,11 @@ class OverloadTest {
     private static final int BUDGET = 32 * MIB;
 
     private record Link(Peer peer, Probe<Buffer, Buffer> probe) {
+        void refer(Bytes value) throws Exception {
+            Channel<Buffer> channel = probe.channel();
+            await(channel.loop().submit(() -> channel.write(new Buffer().write(value))));
+        }
+
         /** Queues pooled bytes that the peer does not read. */
         void queue(int bytes) throws Exception {
             Channel<Buffer> channel = probe.channel();
@@ -92,6 +100,29 @@ class OverloadTest {
         queued.probe.trace().expectNothing();
         hog.probe.channel().abort();
         queued.probe.expectBytes(Bytes.of("waits"));
+    }
+
+    @OnEachTransport
+    void valuesThatWaitInQueuesCountButASharedOneOnlyOnce(Rig rig) throws Exception {
+        EventLoopGroup group = limitedGroup(rig);
+        Bytes shared = Bytes.copyOf(new byte[12 * MIB]);
+        List<Link> audience = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            audience.add(link(rig, group, Limits.DEFAULT));
+            audience.getLast().refer(shared);
+        }
+        Link heavy = link(rig, group, Limits.DEFAULT);
+        heavy.refer(Bytes.copyOf(new byte[21 * MIB]));
+
+        assertThat(heavy.probe.expectFailure(LimitExceededException.class).limit())
+                .isEqualTo("maxBufferBytes");
+        for (Link link : audience) {
+            assertThat(link.peer.read(shared.size())).hasSize(shared.size());
+        }
+        for (EventLoop loop : group) {
+            await(loop.submit(() -> LoopCore.of(loop).pool().trim()));
+        }
+        assertThat(LoopCore.of(group.next()).pool().budget().allocated()).isLessThan(shared.size());
     }
 
     @Test

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Timer;
 import java.lang.management.ManagementFactory;
@@ -133,6 +135,27 @@ class TurnTest {
 
         sim.onLoop(release.getFirst());
         assertThat(seen).hasSize(1);
+    }
+
+    @Test
+    void nearTheLimitASlabIsNotFreedAndAllocatedAgainInEveryTurn() {
+        var sim = new Stepper(builder -> builder.maxBufferBytes(5 << 20));
+        List<Segment> held = new ArrayList<>();
+        sim.onLoop(() -> {
+            while (!sim.core.pool().budget().isTight()) {
+                held.add(sim.core.pool().take(SegmentPool.LARGEST));
+            }
+        });
+        Runnable read = () -> sim.core.pool().take(100).release();
+        long before = sim.core.pool().budget().allocated();
+
+        sim.onLoop(read);
+        assertThat(sim.core.pool().budget().allocated()).isGreaterThan(before);
+
+        sim.advance(ofSeconds(1));
+        sim.onLoop(read);
+        assertThat(sim.core.pool().budget().allocated()).isEqualTo(before);
+        sim.onLoop(() -> held.forEach(Segment::release));
     }
 
     @Test

@@ -18,7 +18,7 @@ import javax.net.ssl.SSLSocket;
 /** Plays one role until the end, on the JDK's blocking sockets. It mostly sleeps. */
 final class Client implements Runnable {
     /** The longest wait for a connection or a reply. */
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+    static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private static final int KIB = 1024;
     private static final int HEADER = Integer.BYTES;

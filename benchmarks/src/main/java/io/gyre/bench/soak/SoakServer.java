@@ -29,13 +29,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ForkJoinWorkerThread;
 
-/** Echoes frames, with every limit at its default. Arguments: {@code TRANSPORT KEY_STORE}. */
+/** Echoes frames, with every limit on size at its default. Arguments: {@code TRANSPORT KEY_STORE}. */
 public final class SoakServer {
     /** Several, because Linux is slow to find a local port once 14,000 lead to one address. */
     static final int PLAIN_PORTS = 4;
 
-    /** For a stalled reader. It equals the default for a handshake. */
-    static final Duration TIMEOUT = Duration.ofSeconds(10);
+    /** For a stalled reader and for a handshake. Long enough that a busy machine does not trip it for good clients. */
+    static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     /** Small, so that what a reader leaves waits in Gyre and not in the kernel. */
     static final int SOCKET_BUFFER_BYTES = 64 * 1024;
@@ -47,7 +47,9 @@ public final class SoakServer {
         var loops = EventLoopGroup.builder().transport(Transport.named(args[0]));
         var boss = loops.threads(1).build();
         var workers = loops.threads(2).build();
-        var tls = TlsServer.builder(SelfSigned.context(Path.of(args[1]))).build();
+        var tls = TlsServer.builder(SelfSigned.context(Path.of(args[1])))
+                .handshakeTimeout(TIMEOUT)
+                .build();
         for (int i = 0; i < PLAIN_PORTS / 2; i++) {
             listen(boss, workers, p -> p.add(Codecs.lengthPrefixed(4)).handle(new Echo<>()));
             listen(boss, workers, p -> p.add(Codecs.lentLengthPrefixed(4)).handle(new Echo<>()));

@@ -104,6 +104,9 @@ public final class Chain {
             throw new IllegalStateException("this buffer can be written to only in a call that it is passed to");
         }
         leaveBench();
+        if (segment.slab == null && segment.source == null && pool != null) {
+            pool.heapCharges.add(segment);
+        }
         segment.previous = last;
         if (last == null) {
             first = segment;
@@ -215,7 +218,14 @@ public final class Chain {
             segment.next = null;
         }
         size -= segment.length();
+        discharge(segment);
         return segment;
+    }
+
+    private void discharge(Segment unlinked) {
+        if (unlinked.charge != HeapCharges.NONE) {
+            requireNonNull(pool).heapCharges.remove(unlinked);
+        }
     }
 
     /** Drops bytes from the end, until at most {@code length} remain. */
@@ -236,6 +246,7 @@ public final class Chain {
                 } else {
                     last.next = null;
                 }
+                discharge(segment);
                 segment.release();
             }
         }
@@ -316,6 +327,7 @@ public final class Chain {
         }
         if (after != heap) {
             heap.next = null;
+            discharge(heap);
             heap.release();
         }
         return copy;

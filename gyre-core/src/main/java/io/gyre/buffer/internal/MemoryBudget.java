@@ -1,11 +1,18 @@
 package io.gyre.buffer.internal;
 
+import java.util.IdentityHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What the pools of one group have allocated together, counted by slab so that loops rarely touch it. */
+/**
+ * What the pools of one group have allocated together, counted by slab so that loops rarely touch it, and the heap
+ * arrays that wait in their chains.
+ */
 public final class MemoryBudget {
     private final AtomicLong allocated = new AtomicLong();
     private final long limit;
+
+    /** How many segments wait on each array. A value written to many channels takes its memory only once. */
+    private final IdentityHashMap<byte[], Integer> holders = new IdentityHashMap<>();
 
     public MemoryBudget(long limit) {
         if (limit <= 0) {
@@ -34,6 +41,18 @@ public final class MemoryBudget {
 
     public boolean isExceeded() {
         return allocated.get() > limit;
+    }
+
+    synchronized void hold(byte[] array) {
+        if (holders.merge(array, 1, Integer::sum) == 1) {
+            add(array.length);
+        }
+    }
+
+    synchronized void letGo(byte[] array) {
+        if (holders.computeIfPresent(array, (_, count) -> count == 1 ? null : count - 1) == null) {
+            add(-array.length);
+        }
     }
 
     void add(long bytes) {

@@ -32,6 +32,9 @@ public final class Segment {
 
     final @Nullable Slab slab;
 
+    /** Its place in {@link HeapCharges}. */
+    int charge = HeapCharges.NONE;
+
     /** For a window, the segment that it looks into. */
     @Nullable
     Segment source;

@@ -23,11 +23,13 @@ public final class SegmentPool {
     private final ArrayDeque<Chain> spareChains = new ArrayDeque<>();
     private final MemoryBudget budget;
 
+    final HeapCharges heapCharges;
     long usedBytes;
     private long slabBytes;
 
     public SegmentPool(MemoryBudget budget) {
         this.budget = budget;
+        heapCharges = new HeapCharges(budget);
     }
 
     /**
@@ -69,6 +71,11 @@ public final class SegmentPool {
 
     public MemoryBudget budget() {
         return budget;
+    }
+
+    /** Counts against the budget the heap arrays that this pool's chains still refer to. Call it after each turn. */
+    public void chargeHeap() {
+        heapCharges.charge();
     }
 
     /** The capacity of the segments that have been taken and not released. */

@@ -22,6 +22,9 @@ final class Turn {
 
     static final long TRIM_AFTER_NANOS = 2_000_000_000;
 
+    /** Near the memory limit. Trimming in every turn would allocate and zero a slab for every read. */
+    static final long TIGHT_TRIM_NANOS = 100_000_000;
+
     private final LoopCore core;
     private final Driver driver;
     private final SegmentPool pool;
@@ -45,6 +48,8 @@ final class Turn {
     /** The last I/O, task or trim. Timers do not count, so that a loop that only ticks gives its memory back too. */
     private long lastUse;
 
+    private long nextTightTrim;
+
     Turn(LoopCore core, Settings settings, long now) {
         this.core = core;
         driver = core.driver();
@@ -60,6 +65,7 @@ final class Turn {
         this.now = now;
         lastWork = now;
         lastUse = now;
+        nextTightTrim = now;
     }
 
     /** How long the loop has nothing to do, I/O aside: 0, a time, or {@link Driver#FOREVER}. */
@@ -176,8 +182,12 @@ final class Turn {
     }
 
     private void tendMemory() {
+        pool.chargeHeap();
         if (pool.budget().isTight()) {
-            pool.trim();
+            if (now - nextTightTrim >= 0 || pool.budget().isExceeded()) {
+                pool.trim();
+                nextTightTrim = now + TIGHT_TRIM_NANOS;
+            }
             if (onMemoryPressure != null && pool.budget().isTight()) {
                 core.runSafely(onMemoryPressure);
             }

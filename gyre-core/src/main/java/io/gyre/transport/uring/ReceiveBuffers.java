@@ -105,13 +105,19 @@ final class ReceiveBuffers {
         return segment;
     }
 
-    /** Call only when no receive is left in the kernel. */
+    /** Goes back to having none. Call only when no receive is left in the kernel, which reads the ring only for one. */
     void release() {
-        for (Segment segment : lent) {
+        tail -= count;
+        ring.putShort(Uapi.BUF_RING_TAIL, (short) tail);
+        for (short id = 0; count > 0; id++) {
+            Segment segment = lent[id];
             if (segment != null) {
+                lent[id] = null;
+                spareIds[--count] = id;
                 segment.release();
             }
         }
-        count = 0;
+        target = 0;
+        ranOut = false;
     }
 }

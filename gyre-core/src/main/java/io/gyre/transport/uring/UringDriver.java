@@ -46,6 +46,7 @@ final class UringDriver implements Driver {
     private final int startsInATurn;
     private @Nullable PosixTransfers transfers;
     private @Nullable SendBatch sends;
+    private int streams;
     private boolean wakeUpsArmed;
     private int wakeUpFailure;
     private boolean closed;
@@ -82,6 +83,23 @@ final class UringDriver implements Driver {
     void checkOpen() throws IOException {
         if (closed) {
             throw new ClosedChannelException();
+        }
+    }
+
+    /** Returns the socket's slot. */
+    int add(UringSocket<?> socket) {
+        if (socket instanceof UringStream) {
+            streams++;
+        }
+        return sockets.add(socket);
+    }
+
+    /** The socket's requests have ended, unless the driver is closed. */
+    void remove(UringSocket<?> socket, int slot) {
+        sockets.remove(slot);
+        // After a crowd the buffers lie scattered over the pool, and each keeps a whole slab from being freed.
+        if (socket instanceof UringStream && --streams == 0 && !closed) {
+            buffers.release();
         }
     }
 

@@ -124,7 +124,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
             throw new IllegalArgumentException("an io_uring socket needs a loop of the io_uring transport");
         }
         uring.checkOpen();
-        slot = uring.sockets.add(this);
+        slot = uring.add(this);
         driver = uring;
         listener = events;
         phase = Phase.ATTACHED;
@@ -367,7 +367,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     /** Leaves the driver, and fires the last event. */
     final void leave() {
-        driver().sockets.remove(slot);
+        driver().remove(this, slot);
         L events = listener;
         driver = null;
         listener = null;

@@ -137,6 +137,25 @@ class UringReceiveTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void buffersGoBackWithTheLastStreamAndReturnWithTheNext(Rings rings) throws IOException {
+        try (Rig rig = new Rig(rings.transport())) {
+            for (int round = 0; round < 40; round++) {
+                Rig.Link link = rig.link();
+                for (int i = 0; i < round; i++) {
+                    link.peer().send(100);
+                    rig.runUntil(() -> link.end().received == link.peer().sent);
+                }
+                link.end().socket.close();
+                rig.runUntil(() -> link.end().events.contains("closed"));
+                rig.settle();
+                assertThat(rig.pool.usedBytes()).isZero();
+                rig.pool.trim();
+            }
+        }
+    }
+
     @Test
     void bulkDataArrivesInLargeSegmentsAndSmallMessagesStillFollow() throws IOException {
         try (Rig rig = new Rig(TestRings.standard())) {
