@@ -90,7 +90,9 @@ public final class Main implements Callable<Integer> {
      * @param args workloads and options
      */
     public static void main(String[] args) {
-        System.exit(run(new PrintWriter(System.out, true), new PrintWriter(System.err, true), args));
+        var out = new PrintWriter(System.out, true, System.out.charset());
+        var err = new PrintWriter(System.err, true, System.err.charset());
+        System.exit(run(out, err, args));
     }
 
     static int run(PrintWriter out, PrintWriter err, String... args) {

@@ -33,6 +33,6 @@ public enum Format {
                 yield message.putInt(size - Integer.BYTES, (int) checksum.getValue());
             }
         };
-        return framed.array();
+        return bytes;
     }
 }

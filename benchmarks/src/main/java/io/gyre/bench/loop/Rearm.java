@@ -25,7 +25,6 @@ import org.openjdk.jmh.annotations.State;
 public class Rearm {
     static final int BATCH = 50_000;
     private static final int PENDING = 1_000_000;
-    private static final Runnable NOTHING = () -> {};
 
     private final Future<?>[] timeouts = new Future<?>[PENDING];
     private final SplittableRandom random = new SplittableRandom(1);
@@ -66,6 +65,6 @@ public class Rearm {
     }
 
     private void arm(int index) {
-        timeouts[index] = loop.schedule(NOTHING, 10, TimeUnit.MINUTES);
+        timeouts[index] = loop.schedule(() -> {}, 10, TimeUnit.MINUTES);
     }
 }

@@ -18,7 +18,6 @@ import org.openjdk.jmh.annotations.Threads;
 public class Tasks {
     static final int BATCH = 1000;
     private static final int MOST_BATCHES_AHEAD = 32;
-    private static final Runnable NOTHING = () -> {};
 
     private Executor loop = Runnable::run;
 
@@ -47,7 +46,7 @@ public class Tasks {
         @SuppressWarnings("ThreadPriorityCheck") // With fewer cores than threads, spinning would starve the loop.
         void submitBatch(Executor loop) {
             for (int i = 1; i < BATCH; i++) {
-                loop.execute(NOTHING);
+                loop.execute(() -> {});
             }
             loop.execute(endOfBatch);
             submitted++;

@@ -74,12 +74,12 @@ public final class KvServer implements Handler<Value, Value> {
 
     private Value set(Bytes key, Bytes value) {
         store.put(key, value);
-        return Value.OK;
+        return new Value.Status("OK");
     }
 
     private Value get(Bytes key) {
         Bytes value = store.get(key);
-        return value == null ? Value.NIL : new Value.Bulk(value);
+        return value == null ? new Value.Nil() : new Value.Bulk(value);
     }
 
     private Value delete(List<Bytes> keys) {

@@ -8,9 +8,6 @@ import java.util.List;
 
 /** A value in version 2 of Redis's protocol. A request is an array of bulks, and a reply is any value. */
 public sealed interface Value {
-    Value OK = new Status("OK");
-    Value NIL = new Nil();
-
     record Status(String text) implements Value {}
 
     record Failure(String text) implements Value {}

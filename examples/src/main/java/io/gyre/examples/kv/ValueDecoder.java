@@ -109,7 +109,7 @@ final class ValueDecoder implements Decoder<Value> {
         }
         limits.checkFrame(length);
         if (length == -1) {
-            return Value.NIL;
+            return new Value.Nil();
         } else if (type == '$') {
             size += length + 2;
             limits.checkFrame(size);

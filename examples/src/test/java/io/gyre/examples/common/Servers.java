@@ -5,6 +5,7 @@ import io.gyre.channel.Initializer;
 import io.gyre.channel.ServerBootstrap;
 import io.gyre.loop.EventLoopGroup;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 
 /** Servers and plain clients on loopback. */
@@ -25,7 +26,7 @@ public final class Servers {
     }
 
     public static Socket connect(int port) throws IOException {
-        Socket socket = new Socket(HOST, port);
+        Socket socket = new Socket(InetAddress.ofLiteral(HOST), port);
         socket.setSoTimeout(60_000);
         return socket;
     }

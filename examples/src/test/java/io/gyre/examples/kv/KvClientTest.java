@@ -87,7 +87,7 @@ class KvClientTest {
         for (int i = 0; i < calls.size(); i++) {
             assertThat(calls.get(i).sync()).isEqualTo(new Value.Int(from + i + 1));
         }
-        return set.sync().equals(Value.OK);
+        return set.sync().equals(new Value.Status("OK"));
     }
 
     @Test
@@ -95,7 +95,7 @@ class KvClientTest {
         try (var client = open(startRedis())) {
             countFromManyThreads(client);
             assertThat(client.call("MGET", "key0", "absent").sync())
-                    .isEqualTo(new Value.Array(List.of(Value.bulk("1000"), Value.NIL)));
+                    .isEqualTo(new Value.Array(List.of(Value.bulk("1000"), new Value.Nil())));
             assertThat(client.call("NONSENSE").sync()).isInstanceOf(Value.Failure.class);
         }
     }
@@ -115,7 +115,7 @@ class KvClientTest {
                     .mapToObj(_ -> client.call("SET", "big", value))
                     .toList();
             for (LoopFuture<Value> call : calls) {
-                assertThat(call.sync()).isEqualTo(Value.OK);
+                assertThat(call.sync()).isEqualTo(new Value.Status("OK"));
             }
             assertThat(client.call("GET", "big").sync()).isEqualTo(Value.bulk(value));
         }

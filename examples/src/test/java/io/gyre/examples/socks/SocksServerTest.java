@@ -87,7 +87,7 @@ class SocksServerTest {
     @Test
     void theReplySaysWhyAConnectFailed() throws Exception {
         try (Socket down = new Socket()) {
-            down.bind(new InetSocketAddress(HOST, 0));
+            down.bind(new InetSocketAddress(InetAddress.ofLiteral(HOST), 0));
             int port = down.getLocalPort();
             assertThat(exchange(connectTo(KNOWN, port))).isEqualTo("0500" + "05050001000000000000");
             assertThat(exchange(connectTo("unknown.test", port))).isEqualTo("0500" + "05040001000000000000");
