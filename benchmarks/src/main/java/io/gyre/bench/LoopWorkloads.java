@@ -81,7 +81,7 @@ final class LoopWorkloads {
         List<List<Row>> columns = new ArrayList<>();
         for (String pipeline : List.of("raw", "frames")) {
             var options = List.of("-prof", "gc", "-p", "pipeline=" + pipeline);
-            var jmh = new Jmh("Garbage.echo", List.of("gc.alloc.rate.norm"), 1200, options);
+            var jmh = new Jmh("Garbage.echo", List.of("gc.alloc.rate.norm"), 4000, options);
             columns.add(measure(harness, jmh, harness.transports(), 1, Metric.cost(pipeline, "B")));
         }
         List<Row> rows = new ArrayList<>();

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -40,10 +39,9 @@ public class Loops {
         return group;
     }
 
+    /** It ends with the fork: shutting down Netty's io_uring loop now and then aborts the JVM in the C allocator. */
     private io.netty.channel.EventLoopGroup netty() {
-        var group = NettyServer.group(transport);
-        endings.add(() -> group.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly());
-        return group;
+        return NettyServer.group(transport, true);
     }
 
     @TearDown

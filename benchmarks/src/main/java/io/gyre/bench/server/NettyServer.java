@@ -21,6 +21,7 @@ import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringIoHandlerConfig;
 import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ public final class NettyServer {
     private NettyServer() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        ServerBootstrap server = args[0].equals("bridge") ? bridged(args[1]) : own(group(args[1]), args[1]);
+        ServerBootstrap server = args[0].equals("bridge") ? bridged(args[1]) : own(group(args[1], false), args[1]);
         Channel listener = bind(server, args[2], args.length > 3 ? SelfSigned.context(Path.of(args[3])) : null);
         Tether.announce(((InetSocketAddress) listener.localAddress()).getPort());
         listener.closeFuture().sync();
@@ -57,13 +58,13 @@ public final class NettyServer {
     }
 
     /** A group of one loop. */
-    public static EventLoopGroup group(String transport) {
+    public static EventLoopGroup group(String transport, boolean daemon) {
         IoHandlerFactory handlers = switch (transport) {
             case "epoll" -> EpollIoHandler.newFactory();
             case "io_uring" -> IoUringIoHandler.newFactory(rings());
             default -> NioIoHandler.newFactory();
         };
-        return new MultiThreadIoEventLoopGroup(1, handlers);
+        return new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("netty", daemon), handlers);
     }
 
     /** Serves a pipeline on a {@link #group}, and returns the port. */
