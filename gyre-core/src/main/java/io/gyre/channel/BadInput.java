@@ -1,38 +1,41 @@
 package io.gyre.channel;
 
-/** Tells the handler that a connection's input cannot go on, behind the messages that came before the fault. */
-final class BadInput {
-    private BadInput() {}
-
-    static void found(Node at, Throwable error) {
-        Connection connection = at.connection;
-        if (connection.inbound.isClosing() || !at.hasInputAbove()) {
-            tell(connection, error);
-        } else if (connection.extras.badInput == null) {
+/**
+ * A fault after which a connection's input cannot go on. It closes the channel behind the messages that came before it.
+ *
+ * @param dealtWith whether a stage has failed with it, so that the handler is not told and no more can be written
+ */
+record BadInput(Throwable error, boolean dealtWith) {
+    void foundAt(Node node) {
+        Connection connection = node.connection;
+        if (cannotWait(connection) || !node.hasInputAbove()) {
+            close(connection);
+        } else if (connection.extras.badInput == null || dealtWith) {
             connection.note(error);
-            connection.ownExtras().badInput = error;
+            connection.ownExtras().badInput = this;
+            connection.inbound.poke();
         }
     }
 
-    /** Tells of a fault that had to wait, if it need wait no longer. */
-    static void tellIfDue(Connection connection) {
-        Throwable error = connection.extras.badInput;
-        if (error != null && isDue(connection)) {
+    /** Like an end of input, a fault that has had to wait also waits for every pause. */
+    void closeIfDue(Connection connection) {
+        if (cannotWait(connection) || !(connection.inbound.isPaused() || connection.wire.hasInputAbove())) {
             connection.ownExtras().badInput = null;
-            tell(connection, error);
+            close(connection);
         }
     }
 
-    private static boolean isDue(Connection connection) {
-        return connection.inbound.isClosing() || !(connection.inbound.isPaused() || connection.wire.hasInputAbove());
+    private boolean cannotWait(Connection connection) {
+        return connection.inbound.isClosing() || (dealtWith && connection.flow.pauseMayWaitForOutput());
     }
 
-    private static void tell(Connection connection, Throwable error) {
+    private void close(Connection connection) {
         HandlerNode end = connection.top();
-        if (!connection.inbound.isClosing()) {
+        boolean tell = !dealtWith && !connection.inbound.isClosing();
+        if (tell) {
             end.error(error);
         }
-        if (!connection.inbound.isClosing() && end.handler instanceof HandlerNode.ClosesItself later) {
+        if (tell && !connection.inbound.isClosing() && end.handler instanceof HandlerNode.ClosesItself later) {
             connection.note(error);
             later.closeAfterCallbacks(end.channel, error);
         } else {

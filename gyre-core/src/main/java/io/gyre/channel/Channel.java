@@ -56,7 +56,7 @@ public final class Channel<O> {
     /**
      * Queues part of a file, as bytes that pass no encoder. It is sent without copying, or in bounded chunks if there
      * is a {@link ByteFilter} such as TLS. If the file cannot be read or is too short, the future fails and the channel
-     * closes, as the stream would otherwise have a gap.
+     * is aborted once the system has the earlier writes, so that the peer does not take a part for the whole.
      */
     public LoopFuture<@Nullable Void> sendFile(Path file, long offset, long length) {
         return outbound.sendFile(this, new FileTransfer(file, offset, length, loop().newPromise()));
@@ -77,7 +77,7 @@ public final class Channel<O> {
         return connection.flow.queuedBytes();
     }
 
-    /** Ends the output after what was written, and goes on reading. The future completes when that has been sent. */
+    /** Ends the output after what was written, and goes on reading. The future fails if any of it cannot be sent. */
     public LoopFuture<@Nullable Void> shutdownOutput() {
         return outbound.shutdownOutput();
     }

@@ -48,18 +48,12 @@ final class Closer extends Timer {
     /** The socket has failed, and input may still be owed. A pause keeps it for as long as it likes, if it can end. */
     void awaitReader() {
         long unread = connection.wire.unreadAbove();
-        if (connection.inbound.isPaused() && !mayWaitForOutput()) {
+        if (connection.inbound.isPaused() && !connection.flow.pauseMayWaitForOutput()) {
             connection.core.disarm(this);
         } else if (!isArmed() || unread != lastUnread) {
             startClock();
         }
         lastUnread = unread;
-    }
-
-    // Neither onWritable nor the release of held writes will come now, and any peer could pin the channel with a reset.
-    private boolean mayWaitForOutput() {
-        Extras extras = connection.extras;
-        return extras.held > 0 || (extras.toldToWait && connection.inbound.isPausedByHandler());
     }
 
     // Input that meets a closed socket is answered with a reset, which can destroy replies that the peer has not read.

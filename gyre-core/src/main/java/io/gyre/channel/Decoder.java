@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 public interface Decoder<T> {
     /**
      * Takes the next message from the input, or returns null if more bytes are needed. What is left stays for the next
-     * call. It is called again after each message, even if the input is then empty.
+     * call. It is called again after each message, even if the input is then empty. If a new filter takes back what
+     * was left, the next call has an empty input too, so a remembered search position must not outlast the size.
      *
      * @param limits the channel's current limits; pass a length to {@link Limits#checkFrame} as soon as it is known
      */

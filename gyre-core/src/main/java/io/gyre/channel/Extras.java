@@ -31,7 +31,7 @@ final class Extras {
 
     /** A fault in the input that waits behind earlier messages. */
     @Nullable
-    Throwable badInput;
+    BadInput badInput;
 
     /** See {@link ReadAhead}. */
     long readAhead;

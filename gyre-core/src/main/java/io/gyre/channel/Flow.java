@@ -242,6 +242,15 @@ final class Flow {
         }
     }
 
+    /**
+     * Whether a pause may be waiting for onWritable, or for held writes to leave. Once the output is lost neither will
+     * happen, so a channel that waited for such a pause could be pinned by any peer.
+     */
+    boolean pauseMayWaitForOutput() {
+        Extras extras = connection.extras;
+        return extras.held > 0 || (extras.toldToWait && connection.inbound.isPausedByHandler());
+    }
+
     /** No more writes are taken. */
     void outputEnded() {
         Futures futures = connection.extras.futures;

@@ -126,7 +126,10 @@ final class Inbound {
                 for (Node node = connection.top(); node != connection.wire && !again; node = node.below()) {
                     node.drain();
                 }
-                BadInput.tellIfDue(connection);
+                BadInput fault = connection.extras.badInput;
+                if (fault != null) {
+                    fault.closeIfDue(connection);
+                }
             } else if (budget-- > 0) {
                 run(notices.remove());
                 again = true;

@@ -244,7 +244,7 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         if (above != null) {
             above.drain();
         }
-        BadInput.found(this, error);
+        new BadInput(error, false).foundAt(this);
         for (Node node = this; node != null; node = node.above) {
             if (node instanceof StageNode stage) {
                 stage.giveUpIfStarved();

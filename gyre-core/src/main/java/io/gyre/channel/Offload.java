@@ -128,6 +128,7 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
         private final Pause pause;
         private final ArrayDeque<Node.Action> owed = new ArrayDeque<>(2);
         private boolean running;
+        private boolean hasInput;
         private @Nullable Leftover leftover;
 
         Lane(Channel<O> channel) {
@@ -136,12 +137,21 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             pause = channel.newPause();
         }
 
-        void borrowInput() {
+        synchronized void borrowInput() {
             // First, so that it is not taken for a pause of the callback's.
             pause.pause();
             Extras extras = connection.ownExtras();
             extras.pausedWhileLent = false;
             extras.inputLent = true;
+            hasInput = true;
+        }
+
+        // After an upgrade a connection can have two lanes, and only the one that borrowed may end the loan.
+        private synchronized void endLoan() {
+            if (hasInput) {
+                hasInput = false;
+                connection.ownExtras().inputLent = false;
+            }
         }
 
         void add(Node.Action callback) {
@@ -206,7 +216,7 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             if (callback == null) {
                 running = false;
                 if (leftover == null) {
-                    connection.ownExtras().inputLent = false;
+                    endLoan();
                     pause.resume();
                 } else {
                     connection.core.post(() -> connection.inbound.notice(null, this::giveBack));
@@ -221,7 +231,7 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
             if (left == null) {
                 return;
             }
-            connection.ownExtras().inputLent = false;
+            endLoan();
             Node node = reader(left.source);
             long limit = connection.limits.maxUnreadBytes();
             boolean untouched = left.bytes.size() == left.offered && node == channel.end;

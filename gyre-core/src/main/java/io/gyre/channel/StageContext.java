@@ -74,10 +74,11 @@ public final class StageContext<I, S> {
 
     /**
      * Closes the channel with a cause that the stage has dealt with, so nothing is logged. What it has written is
-     * still sent; what it holds is not, and it gets no more messages or writes.
+     * still sent, and what it has delivered still arrives first; what it holds is not sent, and it gets no more
+     * messages or writes.
      */
     public void fail(Throwable cause) {
-        onLoop().giveUp(requireNonNull(cause, "cause"));
+        onLoop().fail(requireNonNull(cause, "cause"));
     }
 
     /** {@return the first cause that the channel is closing with, or null if there is none} */
@@ -87,7 +88,8 @@ public final class StageContext<I, S> {
 
     /**
      * Sets whether input keeps reaching this stage through pauses and a close, as a handshake or an awaited reply must.
-     * What it delivers meanwhile waits, so demand input only for as long as it is needed.
+     * What it delivers meanwhile waits. Once {@link Limits#maxUnreadBytes()} more have been read, a paused channel
+     * stops reading until that has been taken, and a closing one drops it.
      */
     public void demandInput(boolean demand) {
         onLoop().demand(demand);

@@ -212,15 +212,27 @@ final class StageNode extends Node {
         }
     }
 
-    void giveUp(Throwable cause) {
+    private void giveUp(Throwable cause) {
+        stop(cause);
+        connection.close(cause);
+        passOwedClose();
+        passSignals();
+    }
+
+    /** Gives up at the stage's own wish, but closes only behind what it has delivered. */
+    void fail(Throwable cause) {
+        stop(cause);
+        new BadInput(cause, true).foundAt(this);
+        passOwedClose();
+        passSignals();
+    }
+
+    private void stop(Throwable cause) {
         failed = true;
         demand(false);
         connection.loseOutput(cause);
-        connection.close(cause);
         connection.flow.hold(everReleased - everHeld);
         everReleased = everHeld;
-        passOwedClose();
-        passSignals();
     }
 
     void deliver(Object message) {

@@ -23,6 +23,7 @@ import io.gyre.codec.LengthField;
 import io.gyre.loop.CloseCause;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
 import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
@@ -136,6 +137,20 @@ class StreamTest {
                         writers.get(0).get(),
                         writers.get(1).get(),
                         writers.get(2).get());
+    }
+
+    @OnEachTransport
+    void aLateListenerDoesNotOvertakeOneThatWaitsForTheLoop(Rig rig) throws Exception {
+        var heard = new Trace(rig.loop());
+        Promise<String> promise = rig.loop().newPromise();
+        promise.addListener(_ -> heard.add("early"));
+        try (var held = new HeldLoop(rig.loop())) {
+            promise.succeed("off the loop");
+            inBackground(() -> promise.addListener(_ -> heard.add("late"))).get();
+            held.releaseWith(() -> promise.addListener(_ -> heard.add("on the loop")));
+        }
+        heard.expect("early", "late", "on the loop");
+        await(rig.loop().submit(heard::expectNothing));
     }
 
     @OnEachTransport

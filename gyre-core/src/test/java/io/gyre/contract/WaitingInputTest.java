@@ -128,8 +128,32 @@ class WaitingInputTest {
     }
 
     @OnEachTransport
+    void norCanItKeepOpenAChannelWhoseStageHasFailed(Rig rig) throws Exception {
+        var failing = new Filter<String, String>() {
+            @Override
+            public void onMessage(StageContext<String, String> context, String line) {
+                context.deliver("a");
+                context.deliver("b");
+                context.fail(new ProtocolException(line));
+            }
+        };
+        var probe = new Probe<String, String>(rig.loop()).whenMessage((channel, _) -> {
+            if (!channel.isWritable()) {
+                channel.pause();
+            }
+        });
+        Peer peer =
+                rig.connect(rig.serve(p -> p.add(Codecs.lines()).add(failing).handle(probe)));
+        peer.send("bad\n");
+        peer.expectEnd();
+        peer.close();
+        probe.expect("a");
+        probe.expectFailure(ProtocolException.class);
+    }
+
+    @OnEachTransport
     void aStageThatDemandsInputReadsOnlySoFarAheadOfAPause(Rig rig) throws Exception {
-        int count = 16 * KIB;
+        int count = 4 * KIB;
         String line = "x".repeat(KIB - 1);
         for (boolean decoded : List.of(false, true)) {
             long before = rig.loop().stats().bytesReceived();
@@ -150,7 +174,7 @@ class WaitingInputTest {
             });
             until("the limit is passed", () -> rig.loop().stats().bytesReceived() - before > 64 * KIB);
             Rig.expectIdle(rig.loop());
-            assertThat(rig.loop().stats().bytesReceived() - before).isLessThan(8 * MIB);
+            assertThat(rig.loop().stats().bytesReceived() - before).isLessThan(3 * MIB);
 
             opened.get().resume();
             sending.get();

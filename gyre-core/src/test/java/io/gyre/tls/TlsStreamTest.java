@@ -44,6 +44,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What holds for a plain connection holds through TLS. */
 class TlsStreamTest {
+    private static final ByteFilter EAGER = new ByteFilter() {
+        @Override
+        public void onOpen(StageContext<Buffer, Buffer> context) {
+            context.demandInput(true);
+        }
+    };
+
     @OnEachTransport
     void aPeerThatDoesNotReadIsHeldBackAndLosesNothing(Rig rig) throws Exception {
         for (String version : VERSIONS) {
@@ -327,18 +334,12 @@ class TlsStreamTest {
 
     @OnEachTransport
     void aStageThatDemandsInputGetsWhatWaitedForTheHandshakeAndThenTheEnd(Rig rig) throws Exception {
-        ByteFilter eager = new ByteFilter() {
-            @Override
-            public void onOpen(StageContext<Buffer, Buffer> context) {
-                context.demandInput(true);
-            }
-        };
         var tls = TlsServer.builder(Pki.LOCALHOST.identity())
                 .requireClientCertificate(Pki.AUTHORITY.trust())
                 .build();
         var probe = new Probe<String, String>(rig.loop());
         Server server = rig.serve(pipeline ->
-                pipeline.add(tls.newStage()).add(eager).add(Codecs.lines()).handle(probe));
+                pipeline.add(tls.newStage()).add(EAGER).add(Codecs.lines()).handle(probe));
         var peer = TlsPeer.client(rig.connect(server), Pki.LOCALHOST.sslContext(), TLS13);
         peer.send("first\n");
         peer.send("last\n");
@@ -346,6 +347,23 @@ class TlsStreamTest {
         expectSession(probe);
         probe.expect("first", "last");
         probe.expectFailure(TlsTruncatedException.class);
+    }
+
+    @OnEachTransport
+    void aTruncationWaitsBehindWhatAStageDemandedThroughAPause(Rig rig) throws Exception {
+        var probe = new Probe<String, String>(rig.loop()).whenOpen(Channel::pause);
+        Server server = rig.serve(pipeline ->
+                pipeline.add(SERVER.newStage()).add(EAGER).add(Codecs.lines()).handle(probe));
+        TlsPeer peer = TlsPeer.connect(rig, server, TLS13);
+        peer.send("first\nlast\n");
+        peer.tcp().endOutput();
+        expectSession(probe);
+        Channel<String> channel = probe.channel();
+        Rig.until("the end is found", () -> !channel.write("anybody there?"));
+        channel.resume();
+        probe.expect("first", "last");
+        probe.expectFailure(TlsTruncatedException.class);
+        assertEquals(List.of(), rig.logged());
     }
 
     @OnEachTransport
