@@ -20,6 +20,9 @@ final class Client implements Runnable {
     /** The longest wait for a connection or a reply. */
     static final Duration PATIENCE = Duration.ofSeconds(20);
 
+    /** Clients wake together, on a beat, which costs both JVMs far less than waking for each. */
+    private static final long BEAT_NANOS = 100_000_000;
+
     private static final int KIB = 1024;
     private static final int HEADER = Integer.BYTES;
 
@@ -217,7 +220,11 @@ final class Client implements Runnable {
     }
 
     private void rest(long mostMillis) throws InterruptedException {
-        Thread.sleep(Duration.ofNanos(Math.min(random.nextLong(mostMillis) * 1_000_000, end - System.nanoTime())));
+        long now = System.nanoTime();
+        long wake = now + Math.min(random.nextLong(mostMillis) * 1_000_000, end - now);
+        if (wake - now > 0) {
+            Thread.sleep(Duration.ofNanos(Math.ceilDiv(wake, BEAT_NANOS) * BEAT_NANOS - now));
+        }
     }
 
     private boolean hasTime() {

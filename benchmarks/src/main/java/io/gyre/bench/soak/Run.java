@@ -26,7 +26,7 @@ final class Run {
     static final int ARRIVALS_PER_SECOND = 1500;
 
     private static final Duration LOOK = Duration.ofSeconds(1);
-    private static final int LOOKS_BETWEEN_COLLECTIONS = 10;
+    private static final int LOOKS_BETWEEN_COLLECTIONS = 20;
     private static final int LOOKS_BETWEEN_REPORTS = 60;
     private static final int LOOKS_TO_SETTLE = 15;
 
@@ -94,11 +94,13 @@ final class Run {
                 Map<Gauge, Long> now = read(looks % LOOKS_BETWEEN_COLLECTIONS == 1);
                 if (looks % LOOKS_BETWEEN_REPORTS == 0) {
                     progress.printf(
-                            "%d s: %d channels, %d MiB pooled, %d kinds of fault%n",
+                            "%d s: %d channels, %d MiB pooled, %d faults%n",
                             Duration.ofNanos(System.nanoTime() - start).toSeconds(),
                             Gauge.CHANNELS.in(now),
                             Gauge.POOLED_BYTES.in(now) >> 20,
-                            tally.faults.size());
+                            tally.faults.values().stream()
+                                    .mapToLong(Long::longValue)
+                                    .sum());
                 }
                 Thread.sleep(LOOK);
                 clients.keySet().removeIf(thread -> !thread.isAlive());
