@@ -12,6 +12,7 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,8 +23,8 @@ import javax.net.ssl.SSLContext;
 
 /** One soak of a {@link SoakServer}: warm it up, read its gauges, let the clients in, and read them again. */
 final class Run {
-    /** Clients leave at the same rate, as each stays equally long. */
-    static final int ARRIVALS_PER_SECOND = 1500;
+    /** Clients arrive, and so leave, over half their stay or this long. Both JVMs are still compiling then. */
+    private static final Duration LONGEST_ARRIVAL = Duration.ofSeconds(40);
 
     private static final Duration LOOK = Duration.ofSeconds(1);
     private static final int LOOKS_BETWEEN_COLLECTIONS = 20;
@@ -68,6 +69,7 @@ final class Run {
 
     private Map<Thread, Role> admit(int count, Duration length, Tally tally, Predicate<Role> wanted)
             throws InterruptedException {
+        Duration arrival = Collections.min(List.of(length.dividedBy(2), LONGEST_ARRIVAL));
         long start = System.nanoTime();
         Map<Thread, Role> clients = new LinkedHashMap<>();
         for (int i = 0; i < count; i++) {
@@ -78,7 +80,7 @@ final class Run {
             }
             if (i % Role.CAST == 0) {
                 Thread.sleep(
-                        Duration.ofSeconds(i).dividedBy(ARRIVALS_PER_SECOND).minusNanos(System.nanoTime() - start));
+                        arrival.multipliedBy(i).dividedBy(count).minusNanos(System.nanoTime() - start));
             }
         }
         return clients;

@@ -70,7 +70,7 @@ public final class Soak implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         require(connections >= Role.CAST, "--connections must be at least " + Role.CAST + ", not " + connections);
-        int shortest = connections / Run.ARRIVALS_PER_SECOND + 2;
+        int shortest = connections / 1000 + 2;
         require(seconds >= shortest, "--seconds must be at least " + shortest + " for all to arrive, not " + seconds);
         long needed = (long) connections + SPARE_DESCRIPTORS;
         long limit =

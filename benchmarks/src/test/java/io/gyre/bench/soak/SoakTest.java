@@ -68,7 +68,7 @@ class SoakTest {
 
     @ParameterizedTest
     @CsvSource({
-        "--seconds=11, --seconds must be at least 12",
+        "--seconds=16, --seconds must be at least 17",
         "--connections=99, --connections must be at least 100",
         "--connections=100 --transport=pigeon, pigeon"
     })
