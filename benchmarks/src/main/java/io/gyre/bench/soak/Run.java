@@ -79,8 +79,7 @@ final class Run {
                 clients.put(Thread.startVirtualThread(client), role);
             }
             if (i % Role.CAST == 0) {
-                Thread.sleep(
-                        arrival.multipliedBy(i).dividedBy(count).minusNanos(System.nanoTime() - start));
+                Thread.sleep(arrival.multipliedBy(i).dividedBy(count).minusNanos(System.nanoTime() - start));
             }
         }
         return clients;

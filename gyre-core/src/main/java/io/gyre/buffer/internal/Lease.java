@@ -1,6 +1,7 @@
 package io.gyre.buffer.internal;
 
 import io.gyre.buffer.Buffer;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The right to use one connection's pooled buffers, held by the thread that is inside one of its callbacks. */
@@ -45,6 +46,8 @@ public final class Lease {
      * one frame of a segment to the next only the window's bounds change.
      */
     private static final class Loan {
+        private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
         private final Lease lease = new Lease();
         private final Segment window = Segment.onHeap(0);
         private final Chain chain;
@@ -106,6 +109,9 @@ public final class Lease {
                 lease.loan.close();
             }
             chain.clear();
+            // Or each idle connection would keep the bench of its last frame alive, long after the pool has freed it.
+            window.memory = NOTHING;
+            window.array = null;
         }
     }
 }
