@@ -2,7 +2,6 @@ package io.gyre.buffer.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +20,6 @@ class LeaseTest {
         System.gc();
 
         assertThat(memory.get()).isNull();
-        Reference.reachabilityFence(lease);
+        assertThat(lease.isHeld()).isFalse(); // Also keeps the lease alive until here.
     }
 }
