@@ -50,6 +50,7 @@ record Verdict(int connections, Tally tally, Map<Gauge, Long> before, Map<Gauge,
         return text.toString();
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
     private static String format(String pattern, Object... values) {
         return String.format(Locale.ROOT, pattern, values);
     }
