@@ -21,8 +21,8 @@ public enum Format {
             bytes[i] = (byte) random.nextInt('a', 'z' + 1);
         }
         ByteBuffer message = ByteBuffer.wrap(bytes);
-        ByteBuffer framed = switch (this) {
-            case RAW -> message;
+        switch (this) {
+            case RAW -> {}
             case LINES -> message.put(size - 1, (byte) '\n');
             case FRAMES -> message.putInt(0, size - Integer.BYTES);
             case STAGES -> {
@@ -30,9 +30,9 @@ public enum Format {
                 message.put((random.nextInt(100_000, 1_000_000) + " ").getBytes(US_ASCII));
                 var checksum = new CRC32C();
                 checksum.update(bytes, Integer.BYTES, size - 2 * Integer.BYTES);
-                yield message.putInt(size - Integer.BYTES, (int) checksum.getValue());
+                message.putInt(size - Integer.BYTES, (int) checksum.getValue());
             }
-        };
+        }
         return bytes;
     }
 }
