@@ -8,6 +8,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 
 /**
  * The only place where Java calls C.
@@ -33,6 +34,13 @@ final class Downcalls {
                     JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
             7);
 
+    /**
+     * Not final, so that the JIT cannot see through it and compiles {@link #callAlone} by itself. Inlined deep in a
+     * loop's turn, it would keep its two slices in about half of all JVMs: 80 bytes of garbage for each call.
+     */
+    @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
+    private static MethodHandle alone = findCallAlone();
+
     /** Apple's arm64 passes variadic arguments on the stack, so there the signature has to be exact. */
     private static final class Fcntl {
         static final MethodHandle HANDLE = link(FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT), 2);
@@ -48,15 +56,28 @@ final class Downcalls {
                         Linker.Option.firstVariadicArg(fixedArguments));
     }
 
-    static long call(Libc function, long errnoAddress, long a, long b, long c, long d, long e, long f, long g) {
-        MemorySegment target = function.address();
+    private static MethodHandle findCallAlone() {
         try {
-            // The JDK slices this segment on each call. Cut from a constant, its class is known to the JIT whatever
-            // the rest of the program does with segments, so both slices are optimised away.
-            return (long) ANY.invokeExact(target, ALL_MEMORY.asSlice(errnoAddress, ERRNO_BYTES), a, b, c, d, e, f, g);
+            return MethodHandles.lookup()
+                    .findStatic(Downcalls.class, "callAlone", ANY.type().changeParameterType(1, long.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Downcalls.callAlone is missing", e);
+        }
+    }
+
+    static long call(Libc function, long errnoAddress, long a, long b, long c, long d, long e, long f, long g) {
+        try {
+            return (long) alone.invokeExact(function.address(), errnoAddress, a, b, c, d, e, f, g);
         } catch (Throwable t) {
             throw unchecked(t);
         }
+    }
+
+    static long callAlone(MemorySegment target, long errno, long a, long b, long c, long d, long e, long f, long g)
+            throws Throwable {
+        // The JDK slices this segment on each call. Cut from a constant, its class is known to the JIT whatever the
+        // rest of the program does with segments, so both slices are optimised away.
+        return (long) ANY.invokeExact(target, ALL_MEMORY.asSlice(errno, ERRNO_BYTES), a, b, c, d, e, f, g);
     }
 
     static int fcntl(long errnoAddress, int fd, int command, int argument) {
