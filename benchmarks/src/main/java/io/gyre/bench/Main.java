@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
         name = "gyre bench",
         description =
                 "Measures Gyre beside Netty on this machine, over loopback. It needs two idle cores. All the"
-                        + " workloads take about 12 minutes. Progress goes to standard error, and the tables to standard output.",
+                        + " workloads take about 20 minutes. Progress goes to standard error, and the tables to standard output.",
         footerHeading = "%nWorkloads:%n",
         usageHelpWidth = 100,
         sortOptions = false)

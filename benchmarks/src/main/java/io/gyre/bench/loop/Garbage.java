@@ -11,7 +11,6 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 
 /** One 64-byte echo at a time, for JMH's GC profiler. The client allocates nothing, so what it counts is the server's. */
 @State(Scope.Benchmark)
@@ -44,10 +43,5 @@ public class Garbage {
         if (!reply.flip().equals(request.flip())) {
             throw new IOException("wrong reply");
         }
-    }
-
-    @TearDown
-    public void close() throws IOException {
-        client.close();
     }
 }

@@ -3,15 +3,17 @@ package io.gyre.bench.loop;
 import io.gyre.bench.server.GyreServer;
 import io.gyre.bench.server.NettyServer;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 
-/** Makes loops of the library under test. Both are ScheduledExecutorServices, so both run the same benchmark code. */
+/**
+ * Makes loops of the library under test. Both are ScheduledExecutorServices, so both run the same benchmark code.
+ *
+ * <p>They end with the fork. A shutdown would count as the last iteration's garbage, and that of Netty's io_uring loop
+ * now and then aborts the JVM in the C allocator.
+ */
 @State(Scope.Benchmark)
 public class Loops {
     @Param({"Gyre", "Netty"})
@@ -19,8 +21,6 @@ public class Loops {
 
     @Param({"nio", "epoll", "io_uring"})
     public String transport = "nio";
-
-    private final List<Runnable> endings = new ArrayList<>();
 
     ScheduledExecutorService newLoop() {
         return library.equals("Gyre") ? gyre().next() : netty().next();
@@ -34,18 +34,12 @@ public class Loops {
     }
 
     private io.gyre.loop.EventLoopGroup gyre() {
-        var group = GyreServer.oneLoop(transport).build();
-        endings.add(group::close);
-        return group;
+        return GyreServer.oneLoop(transport)
+                .threadFactory(Thread.ofPlatform().daemon().factory())
+                .build();
     }
 
-    /** It ends with the fork: shutting down Netty's io_uring loop now and then aborts the JVM in the C allocator. */
     private io.netty.channel.EventLoopGroup netty() {
         return NettyServer.group(transport, true);
-    }
-
-    @TearDown
-    public void close() {
-        endings.forEach(Runnable::run);
     }
 }
