@@ -27,6 +27,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
 class PipeTest {
+    /** With two marks, a paused pipe's queue may come to rest anywhere between them, and never be seen above both. */
+    private static final Limits ONE_MARK = Limits.DEFAULT.withWaterMarks(256 * KIB, 256 * KIB);
+
     /** A channel and the peer at its far end. */
     private record Side(Channel<?> channel, Peer peer) {}
 
@@ -134,7 +137,7 @@ class PipeTest {
     void aReaderThatStallsStopsTheSenderAndLosesNothing(Rig rig) throws Exception {
         onOneLoopAndTwo(rig, (a, b) -> {
             // Far less than is sent, so a pipe that went on reading would be closed.
-            b.channel.setLimits(Limits.DEFAULT.withMaxQueuedBytes(2 * MIB));
+            b.channel.setLimits(ONE_MARK.withMaxQueuedBytes(2 * MIB));
             var _ = Channels.pipe(a.channel, b.channel);
             byte[] bytes = Samples.array(6 * MIB);
             Future<?> sending = sendAndEnd(a.peer, bytes);
@@ -210,7 +213,7 @@ class PipeTest {
     @OnEachTransport
     void aReaderThatNeverReadsCannotKeepABrokenPipeOpen(Rig rig) throws Exception {
         onOneLoopAndTwo(rig, (a, b) -> {
-            b.channel.setLimits(Limits.DEFAULT.withCloseTimeout(Duration.ofMillis(20)));
+            b.channel.setLimits(ONE_MARK.withCloseTimeout(Duration.ofMillis(20)));
             LoopFuture<?> piped = Channels.pipe(a.channel, b.channel);
             var _ = sendAndEnd(a.peer, Samples.array(4 * MIB));
             until("the queue is full", () -> b.channel.queuedBytes() > 256 * KIB);
