@@ -9,12 +9,16 @@ import io.gyre.loop.EventLoopGroup;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.time.Duration;
 
 /** A server on a free loopback port, for tests of layers that need a real pipeline. */
 final class Loopback implements AutoCloseable {
     static final int PATIENCE_MILLIS = 60_000;
 
-    private final EventLoopGroup group = EventLoopGroup.of(1);
+    // No watchdog, as in the contract suite: a busy disk would put its report in a test's output.
+    private final EventLoopGroup group =
+            EventLoopGroup.builder().threads(1).watchdog(Duration.ZERO).build();
+
     private final Server server;
 
     <W> Loopback(Initializer<Buffer, Buffer, W> pipeline) throws IOException, InterruptedException {
