@@ -199,7 +199,17 @@ public final class Buffer {
      * copies and allocates nothing, and the frame lasts only until the callback that it is passed to returns.
      */
     public Buffer lend(int length) {
-        holding(0, length);
+        return lend(0, length);
+    }
+
+    /** Drops the first bytes, such as a header, and {@linkplain #lend(int) lends} the next. */
+    public Buffer lend(int skipped, int length) {
+        Buffer frame = lease == null ? null : lease.lendNext(open(), skipped, length);
+        return frame != null ? frame : lendAfresh(skipped, length);
+    }
+
+    private Buffer lendAfresh(int skipped, int length) {
+        holding(skipped, length).skip(skipped);
         Buffer frame = lease == null ? null : lease.lend(chain, length);
         return frame != null ? frame : new Buffer().write(this, length);
     }

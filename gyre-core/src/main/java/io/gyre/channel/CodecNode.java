@@ -2,6 +2,7 @@ package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Lease;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a decoder, an encoder or both. A direction that has neither passes through. */
@@ -75,6 +76,8 @@ final class CodecNode extends Node {
         }
         Connection connection = this.connection;
         Inbound inbound = connection.inbound;
+        Lease lease = connection.lease;
+        HandlerNode handler = connection.top();
         int fromNothing = 0;
         long lastLength = 0;
         do {
@@ -90,7 +93,12 @@ final class CodecNode extends Node {
             boolean consumed = chain.size < before;
             if (message != null) {
                 lastLength = before - chain.size;
-                pass(message, chain);
+                if (above == handler && handler.waiting == null) {
+                    handler.receive(message);
+                } else {
+                    pass(message);
+                }
+                lease.endLoan(chain);
             } else if (!consumed) {
                 smallMessages = lastLength < SMALL_BYTES && chain.size < SMALL_BYTES;
                 awaitMoreBytes(Math.max(limits.maxUnreadBytes(), (long) limits.maxFrameBytes() + FRAMING_BYTES));
@@ -104,18 +112,17 @@ final class CodecNode extends Node {
         } while (inbound.mayRun(this));
     }
 
-    private void pass(Object message, Chain source) {
+    private void pass(Object message) {
         Node next = above();
-        if (next instanceof HandlerNode handler && handler.waiting == null) {
-            handler.receive(message);
-        } else {
-            next.enqueue(message);
-            next.drain();
-            for (Node node = next; message instanceof Buffer && node != null; node = node.above) {
-                node.keepFirstMessage();
-            }
+        if (next instanceof HandlerNode && next.waiting == null) {
+            next.receive(message);
+            return;
         }
-        connection.lease.endLoan(source);
+        next.enqueue(message);
+        next.drain();
+        for (Node node = next; message instanceof Buffer && node != null; node = node.above) {
+            node.keepFirstMessage();
+        }
     }
 
     @Override
@@ -137,7 +144,9 @@ final class CodecNode extends Node {
                 failInput(endless(decoder));
                 return;
             }
-            pass(message, BUFFERS.chain(bytes()));
+            Chain source = BUFFERS.chain(bytes());
+            pass(message);
+            connection.lease.endLoan(source);
             if (!connection.inbound.mayRun(this)) {
                 endHandled = false;
                 return;
@@ -161,17 +170,32 @@ final class CodecNode extends Node {
             return;
         }
         Buffer out = next.sink();
+        if (encode(encoder, message, out)) {
+            next.write(out);
+        }
+    }
+
+    @Override
+    void write(Object message, WriteQueue queue) {
+        if (below instanceof Wire && encoder != null && !failed) {
+            encode(encoder, message, queue.sink());
+        } else {
+            write(message);
+        }
+    }
+
+    private boolean encode(Encoder<Object> encoder, Object message, Buffer out) {
         Chain chain = BUFFERS.chain(out);
         long before = chain.size;
         try {
             encoder.encode(message, out);
+            return true;
         } catch (Throwable error) {
             chain.truncate(before);
             failed = true;
             connection.badOutput(error);
-            return;
+            return false;
         }
-        next.write(out);
     }
 
     @Override

@@ -69,6 +69,11 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
 
     abstract void write(Object message);
 
+    /** The same, for a caller that has the connection's queue at hand, which saves an encoder the way to it. */
+    void write(Object message, WriteQueue queue) {
+        write(message);
+    }
+
     /** Where the node above should encode to, before it passes the same buffer to {@link #write}. */
     Buffer sink() {
         return below().sink();

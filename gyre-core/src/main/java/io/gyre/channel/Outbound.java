@@ -53,9 +53,11 @@ final class Outbound extends Mailbox {
             return writeFromOutside(channel, message);
         }
         requireUsable(message);
+        Node first = channel.end.below();
+        WriteQueue queue = this.queue;
         busy = 1;
         try {
-            channel.end.below().write(message);
+            first.write(message, queue);
         } finally {
             busy = 0;
         }

@@ -26,8 +26,14 @@ final class PrefixedFrames {
                 Buffer frame = joinAroundField(field, in, limits);
                 return frame == null ? null : frame.readBytes();
             }
-            int length = skipLeadingField(field, in, limits);
-            return length == INCOMPLETE ? null : in.readBytes(length);
+            int size = in.size();
+            int width = field.widthIn(in, size);
+            int length = wholeLength(field, width, in, size, limits);
+            if (length == INCOMPLETE) {
+                return null;
+            }
+            in.skip(width);
+            return in.readBytes(length);
         }
 
         @Override
@@ -54,8 +60,10 @@ final class PrefixedFrames {
             if (field.offset() > 0) {
                 return joinAroundField(field, in, limits);
             }
-            int length = skipLeadingField(field, in, limits);
-            return length == INCOMPLETE ? null : in.lend(length);
+            int size = in.size();
+            int width = field.widthIn(in, size);
+            int length = wholeLength(field, width, in, size, limits);
+            return length == INCOMPLETE ? null : in.lend(width, length);
         }
 
         @Override
@@ -75,21 +83,15 @@ final class PrefixedFrames {
         }
     }
 
-    /** If a whole frame has arrived, drops the field that starts it and returns the length of the rest. */
-    private static int skipLeadingField(LengthField field, Buffer in, Limits limits) throws IOException {
-        int size = in.size();
-        boolean plain = field.plainInt && size >= Integer.BYTES;
-        int width = plain ? Integer.BYTES : field.widthIn(in, size);
+    /** The length of what follows a leading field, if all of that has arrived. */
+    private static int wholeLength(LengthField field, int width, Buffer in, int size, Limits limits)
+            throws IOException {
         if (width == INCOMPLETE) {
             return INCOMPLETE;
         }
-        long length = plain ? Integer.toUnsignedLong(in.getInt(0)) : field.following(in, width);
+        long length = field.plainInt ? Integer.toUnsignedLong(in.getInt(0)) : field.following(in, width);
         limits.checkFrame(length);
-        if (length > size - width) {
-            return INCOMPLETE;
-        }
-        in.skip(width);
-        return (int) length;
+        return length > size - width ? INCOMPLETE : (int) length;
     }
 
     private static @Nullable Buffer joinAroundField(LengthField field, Buffer in, Limits limits) throws IOException {

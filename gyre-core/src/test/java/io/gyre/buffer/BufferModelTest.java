@@ -121,13 +121,26 @@ class BufferModelTest {
                 other.buffer.write(pair.buffer, length);
                 other.model.append(expected);
             }
-            default -> lend(pair, other, expected);
+            default -> {
+                lend(pair, other, pair.buffer.lend(length), expected);
+                lendMore(pair, other);
+            }
+        }
+    }
+
+    /** Frames in a row, each behind a header, as a decoder takes them. */
+    private void lendMore(Pair source, Pair other) {
+        for (int frames = random.nextInt(4); frames > 0; frames--) {
+            int skipped =
+                    source.take(length(Math.min(source.model.length(), 8))).length();
+            String expected = source.take(length(source.model.length()));
+            lend(source, other, source.buffer.lend(skipped, expected.length()), expected);
         }
     }
 
     /** The frame must stay intact while its source and the pool go on being used. */
-    private void lend(Pair source, Pair other, String expected) {
-        Pair frame = new Pair(source.buffer.lend(expected.length()), new StringBuilder(expected));
+    private void lend(Pair source, Pair other, Buffer lent, String expected) {
+        Pair frame = new Pair(lent, new StringBuilder(expected));
         if (random.nextBoolean()) {
             int skipped = length(source.model.length());
             source.take(skipped);

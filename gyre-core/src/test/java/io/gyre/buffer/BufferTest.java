@@ -91,6 +91,43 @@ class BufferTest {
     }
 
     @Test
+    void aFrameOutOfRangeTakesNothingEvenRightAfterAnother() {
+        lent.writeInt(1).writeInt(2).writeInt(3).lend(4);
+        lease.endLoan(chain);
+
+        int most = Integer.MAX_VALUE;
+        for (int[] asked : new int[][] {{-1, 4}, {4, -1}, {4, 5}, {9, 0}, {most, 1}, {1, most}, {most, most}}) {
+            assertThatThrownBy(() -> lent.lend(asked[0], asked[1])).isInstanceOf(IndexOutOfBoundsException.class);
+        }
+        assertThat(lent.lend(4, 4).readInt()).isEqualTo(3);
+    }
+
+    @Test
+    void theNextFrameIsRefusedToAnotherThread() {
+        lent.writeInt(1).writeInt(2).writeInt(3).lend(4);
+        lease.endLoan(chain);
+
+        assertThat(CompletableFuture.supplyAsync(() -> lent.lend(1, 1), Thread.ofPlatform()::start)
+                        .handle((_, error) -> error.getCause())
+                        .join())
+                .isInstanceOf(IllegalStateException.class);
+        assertThat(lent.readInt()).isEqualTo(2);
+    }
+
+    @Test
+    void aShortMoveOfAnyLengthCopiesJustItsBytes() {
+        String text = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJ";
+        for (int length = 0; length <= 40; length++) {
+            Buffer source = new Buffer().writeString(text, UTF_8);
+            source.skip(3);
+            Buffer target = new Buffer().writeByte('<').write(source, length).writeByte('>');
+
+            assertThat(target.readBytes().toString(UTF_8)).isEqualTo("<" + text.substring(3, 3 + length) + ">");
+            assertThat(source.readBytes().toString(UTF_8)).isEqualTo(text.substring(3 + length));
+        }
+    }
+
+    @Test
     void pooledMemoryNeverMovesIntoAHeapBuffer() {
         lent.write(ByteBuffer.allocateDirect(200_000));
 

@@ -121,12 +121,21 @@ public final class Chain {
     public void moveTo(Chain target, long length) {
         Segment from = first;
         Segment to = target.last;
-        if (from != null && to != null && length < LINK_BYTES && length <= from.length() && length <= to.room()) {
-            Memory.copy(from, to, (int) length);
-            target.wrote(to, (int) length);
-            consume(from, (int) length);
-        } else {
+        int count = (int) length;
+        if (from == null || to == null || length >= LINK_BYTES || count > from.length() || count > to.room()) {
             moveSegments(target, length);
+            return;
+        }
+        boolean stays = outlasts(from, count);
+        int head = from.head;
+        int tail = to.tail;
+        from.head = head + count;
+        size -= count;
+        target.wrote(to, count);
+        // After the counting, as the JIT must reload every field once it has copied.
+        Memory.copy(from, head, to, tail, count);
+        if (!stays) {
+            dropFirst();
         }
     }
 
@@ -170,12 +179,17 @@ public final class Chain {
 
     /** Drops bytes that all lie in the first segment, which the caller has at hand. */
     public void consume(Segment segment, int length) {
-        if (length < segment.length() || (segment.source != null && segment.next == null)) {
+        if (outlasts(segment, length)) {
             segment.head += length;
             size -= length;
         } else {
             dropFirst();
         }
+    }
+
+    /** Whether the first segment stays linked without so many of its bytes, as a window does even if empty. */
+    private static boolean outlasts(Segment segment, int length) {
+        return length < segment.length() || (segment.source != null && segment.next == null);
     }
 
     public void skip(long length) {
@@ -279,7 +293,7 @@ public final class Chain {
 
     private void gatherInto(Segment target) {
         while (first != null) {
-            Memory.copy(first, target, first.length());
+            Memory.copy(first, first.head, target, target.tail, first.length());
             target.tail += first.length();
             dropFirst();
         }

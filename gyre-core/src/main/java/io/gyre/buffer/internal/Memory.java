@@ -64,13 +64,32 @@ public final class Memory {
         return -1;
     }
 
-    /** Copies from the head of one segment to the tail of another, and moves neither. */
-    static void copy(Segment from, Segment to, int length) {
+    /** Copies between segments, and moves the bounds of neither. */
+    static void copy(Segment from, int at, Segment to, int offset, int length) {
         if (from.array != null && to.array != null) {
-            System.arraycopy(from.array, from.head, to.array, to.tail, length);
+            copy(from.array, at, to.array, offset, length);
         } else {
-            to.memory.put(to.tail, from.memory, from.head, length);
+            to.memory.put(offset, from.memory, at, length);
         }
+    }
+
+    /** A short run goes as four words that overlap, because a call would cost the caller all its registers. */
+    private static void copy(byte[] from, int at, byte[] to, int offset, int length) {
+        if (length < Long.BYTES || length > 4 * Long.BYTES) {
+            System.arraycopy(from, at, to, offset, length);
+            return;
+        }
+        int fourth = length - Long.BYTES;
+        int second = Math.min(Long.BYTES, fourth);
+        int third = fourth - second;
+        long a = (long) WORDS.get(from, at);
+        long b = (long) WORDS.get(from, at + second);
+        long c = (long) WORDS.get(from, at + third);
+        long d = (long) WORDS.get(from, at + fourth);
+        WORDS.set(to, offset, a);
+        WORDS.set(to, offset + second, b);
+        WORDS.set(to, offset + third, c);
+        WORDS.set(to, offset + fourth, d);
     }
 
     public static void copy(Segment from, int at, byte[] target, int offset, int length) {
