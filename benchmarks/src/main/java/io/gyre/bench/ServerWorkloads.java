@@ -50,6 +50,12 @@ final class ServerWorkloads {
                         true,
                         ServerWorkloads::latency),
                 new Workload(
+                        "coalesce",
+                        "As latency, near a loop's limit: 80,000 a second on 256 connections, with coalescing on and off.",
+                        List.of(MEDIAN, P99, BUSY),
+                        false,
+                        ServerWorkloads::coalesce),
+                new Workload(
                         "spin",
                         "As latency, with each of Gyre's wait strategies; spinThenBlock spins for 100 µs.",
                         List.of(MEDIAN, P99, BUSY, Metric.cost("busy with no load", "%")),
@@ -105,6 +111,18 @@ final class ServerWorkloads {
             return new double[] {
                 reading.latencyMicros(50), reading.latencyMicros(99), reading.latencyMicros(99.9), reading.busyPercent()
             };
+        });
+    }
+
+    private static List<Row> coalesce(Harness harness) throws IOException, InterruptedException {
+        Load load = new FixedRate(256, 80_000, new Script(Format.RAW, 64, 1));
+        List<Contender> contenders = new ArrayList<>(EchoWorkloads.echoes(harness, "raw"));
+        if (harness.transports().contains("io_uring")) {
+            contenders.add(Contender.gyre("io_uring", "uncoalesced").named("Gyre, uncoalesced"));
+        }
+        return harness.warm(contenders, MEDIAN, (server, length) -> {
+            Reading reading = Reading.of(load, server, length);
+            return new double[] {reading.latencyMicros(50), reading.latencyMicros(99), reading.busyPercent()};
         });
     }
 

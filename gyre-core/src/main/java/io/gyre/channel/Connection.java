@@ -109,10 +109,10 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
 
     @Override
     public void received(Segment data) {
+        core.received(data.length(), lastTraffic);
         if (stamp()) {
             extras.lastReceived = lastTraffic;
         }
-        core.counters().received(data.length());
         inbound.received(data);
         if (core.pool().budget().isTight()) {
             core.requestFlush(this);

@@ -21,6 +21,19 @@ public interface Driver {
      */
     boolean await(long timeoutNanos) throws IOException;
 
+    /** Whether the started driver can time the few microseconds of a {@link #gather}. */
+    default boolean canGather() {
+        return false;
+    }
+
+    /**
+     * Like {@link #await}, but waits out the time even though there are events, so that more of them share a turn. It
+     * may stop once it has enough.
+     */
+    default boolean gather(long nanos, int enough) throws IOException {
+        return await(nanos);
+    }
+
     /** Fires a bounded number of events at their listeners. */
     void dispatch();
 

@@ -1,5 +1,6 @@
 package io.gyre.loop;
 
+import io.gyre.loop.internal.Coalescing;
 import io.gyre.loop.internal.GroupCore;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Loops;
@@ -347,6 +348,17 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
         /** Sets what a loop with nothing to do does. The default is {@link WaitStrategy#block()}. */
         public Builder waitStrategy(WaitStrategy strategy) {
             settings.waitStrategy = Objects.requireNonNull(strategy, "strategy");
+            return this;
+        }
+
+        /**
+         * Sets how long a loop may pause so that more reads share a turn, up to 500 microseconds, or zero for never. The
+         * default is 20 microseconds. Only a loop on io_uring pauses, and only when it is so busy that reads queue and
+         * every peer it hears from had been silent for sixteen times as long. Tasks wait through a pause too.
+         */
+        public Builder coalesceReads(Duration pause) {
+            settings.coalesceNanos =
+                    Require.atMost("coalesceReads", pause, Coalescing.LONGEST).toNanos();
             return this;
         }
 

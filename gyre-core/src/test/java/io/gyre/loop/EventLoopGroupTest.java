@@ -363,6 +363,9 @@ class EventLoopGroupTest {
         assertThatThrownBy(() -> builder.ioRatio(0)).hasMessageContaining("ioRatio");
         assertThatThrownBy(() -> builder.maxBufferBytes(-1)).hasMessageContaining("maxBufferBytes");
         assertThatThrownBy(() -> builder.watchdog(ofMillis(-1))).hasMessageContaining("must not be negative");
+        assertThatThrownBy(() -> builder.coalesceReads(ofMillis(-1))).hasMessageContaining("must not be negative");
+        assertThatThrownBy(() -> builder.coalesceReads(ofMillis(1)))
+                .hasMessage("coalesceReads must be at most PT0.0005S, not PT0.001S");
         assertThatThrownBy(builder.taskQueues(() -> new ArrayBlockingQueue<>(8))::build)
                 .hasMessageContaining("must be unbounded");
     }

@@ -74,6 +74,8 @@ public final class FakeNetwork implements Network {
         final AtomicInteger wakeUps = new AtomicInteger();
         final AtomicInteger closes = new AtomicInteger();
         final Queue<Runnable> events = new ConcurrentLinkedQueue<>();
+        final List<Long> gathers = new CopyOnWriteArrayList<>();
+        volatile boolean canGather = true;
         volatile boolean sleepingForever;
         volatile Error breakdown;
         private final Semaphore signal = new Semaphore(0);
@@ -101,6 +103,17 @@ public final class FakeNetwork implements Network {
             if (breakdown != null) {
                 throw breakdown;
             }
+            return !events.isEmpty();
+        }
+
+        @Override
+        public boolean canGather() {
+            return canGather;
+        }
+
+        @Override
+        public boolean gather(long nanos, int enough) {
+            gathers.add(nanos);
             return !events.isEmpty();
         }
 

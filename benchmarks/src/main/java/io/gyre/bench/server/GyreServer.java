@@ -29,6 +29,7 @@ public final class GyreServer {
                         loops.build(), pipeline -> pipeline.add(tls.newStage()).handle(Channel::write));
             }
             case "wait" -> serve(loops.waitStrategy(strategy(args[2])).build(), "raw");
+            case "uncoalesced" -> serve(loops.coalesceReads(Duration.ZERO).build(), "raw");
             case "choose" -> {
                 Chooser chooser = args[2].equals("leastLoaded") ? Chooser.leastLoaded() : Chooser.roundRobin();
                 yield new ServerBootstrap()

@@ -281,6 +281,12 @@ public final class LoopCore {
         return turn.began;
     }
 
+    /** Counts a read on a connection whose traffic before it was at that time. */
+    public void received(int bytes, long previousTraffic) {
+        counters.received(bytes);
+        turn.coalescing.read(turn.began, turn.began - previousTraffic);
+    }
+
     /** Arms a timer, or moves it. The deadline is on the loop's clock, at most {@link #MAX_DELAY_NANOS} away. */
     public void arm(Timer timer, long deadlineNanos) {
         timers.arm(timer, deadlineNanos);

@@ -26,7 +26,7 @@ public final class Require {
 
     public static Duration notNegative(String name, Duration value) {
         if (value.isNegative()) {
-            throw new IllegalArgumentException(name + " must not be negative: " + value);
+            throw refusal(name, "not be negative", value);
         }
         return value;
     }
@@ -35,6 +35,13 @@ public final class Require {
         if (value < least || value > most) {
             throw refusal(name, "be from " + least + " to " + most, value);
         }
+    }
+
+    public static Duration atMost(String name, Duration value, Duration most) {
+        if (notNegative(name, value).compareTo(most) > 0) {
+            throw refusal(name, "be at most " + most, value);
+        }
+        return value;
     }
 
     private static IllegalArgumentException refusal(String name, String rule, Object value) {

@@ -20,6 +20,7 @@ public final class Settings {
     public int maxBlockingCalls = 256;
     public long maxBufferBytes = MemoryBudget.defaultLimit();
     public long watchdogNanos = 1_000_000_000;
+    public long coalesceNanos = 20_000;
     public @Nullable String name;
     public @Nullable ThreadFactory threadFactory;
     public @Nullable Executor executor;

@@ -20,6 +20,12 @@ final class Turn {
     /** The tasks' time in a turn with no I/O: long against the cost of a poll, short against a network's delay. */
     static final long QUIET_BUDGET_NANOS = 50_000;
 
+    /** Less than a sleep and a wake-up would take. */
+    static final long LINGER_NANOS = 3_000;
+
+    /** The count behind it. */
+    static final int MAX_LINGER_SPINS = 1000;
+
     static final long TRIM_AFTER_NANOS = 2_000_000_000;
 
     /** Near the memory limit. Trimming in every turn would allocate and zero a slab for every read. */
@@ -36,6 +42,8 @@ final class Turn {
     private final @Nullable WaitStrategy waitStrategy;
     private final int ioRatio;
 
+    final Coalescing coalescing;
+
     /** The clock after this turn's wait. */
     long began;
 
@@ -50,6 +58,11 @@ final class Turn {
 
     private long nextTightTrim;
 
+    /** Whether this turn's tasks ended with their queue, and not with their time. */
+    private boolean caughtUp;
+
+    private boolean flooded;
+
     Turn(LoopCore core, Settings settings, long now) {
         this.core = core;
         driver = core.driver();
@@ -61,6 +74,7 @@ final class Turn {
         watchdog = core.group().watchdog;
         waitStrategy = settings.waitStrategy;
         ioRatio = settings.ioRatio;
+        coalescing = new Coalescing(settings.coalesceNanos, now);
         began = now;
         this.now = now;
         lastWork = now;
@@ -96,9 +110,12 @@ final class Turn {
             lastUse = now;
         }
         long tasksBefore = counters.tasksRun;
+        caughtUp = false;
         runTimersAndTasks(budget);
-        boolean ranTasks = counters.tasksRun != tasksBefore;
+        long tasks = counters.tasksRun - tasksBefore;
+        boolean ranTasks = tasks > 0;
         if (ranTasks) {
+            flooded = caughtUp && !ready && isFlood(tasks, now - lastUse);
             lastUse = now;
         }
         tendMemory();
@@ -106,16 +123,29 @@ final class Turn {
         counters.turnEnded(began, now, timers.size(), pool, driver);
     }
 
+    /** Whether so many tasks in this time are a stream of five million a second, and not one side of an exchange. */
+    private static boolean isFlood(long tasks, long nanos) {
+        return tasks >= 4 && nanos <= tasks * 200;
+    }
+
     private boolean await() throws IOException {
         // The flag means nothing to a loop, and would end every wait of a selector at once.
         Thread.interrupted();
+        if (flooded) {
+            linger();
+        }
         long timeout = delay(now);
+        long pause = coalescing.nextPause(now);
         if (timeout == 0) {
             return driver.await(0);
         }
         if (waitStrategy != null && waitStrategy.shouldSpin(now - lastWork)) {
             Thread.onSpinWait();
             return driver.await(0);
+        }
+        if (pause > 0 && driver.canGather()) {
+            // Too short to be worth a submitter's wake-up call, so the loop does not say that it sleeps.
+            return driver.gather(Math.min(pause, timeout), Coalescing.FULL_TURN);
         }
         if (!inbox.trySleep()) {
             return driver.await(0);
@@ -124,6 +154,15 @@ final class Turn {
         boolean ready = driver.await(timeout);
         inbox.awake();
         return ready;
+    }
+
+    /** Lets the submitters get ahead. On their heels, the loop would take each cache line from under their next task. */
+    private void linger() {
+        flooded = false;
+        long end = now + LINGER_NANOS;
+        for (int spins = 0; spins < MAX_LINGER_SPINS && core.nanoTime() - end < 0; spins++) {
+            Thread.onSpinWait();
+        }
     }
 
     private void runTimersAndTasks(long budget) {
@@ -148,6 +187,7 @@ final class Turn {
             int fired = timers.fire(now, BATCH);
             int ran = runTasks(BATCH);
             if (fired < BATCH && ran < BATCH) {
+                caughtUp = true;
                 return batches > 1 || fired + ran > 0;
             }
             tick();

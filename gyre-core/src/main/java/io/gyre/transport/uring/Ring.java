@@ -154,19 +154,19 @@ final class Ring {
         return submissions.room() >= requests;
     }
 
-    /** Submits, has the kernel post what is ready, and waits up to the timeout for a completion. */
-    void enter(long timeoutNanos) throws IOException {
+    /** Submits, has the kernel post what is ready, and waits up to the timeout for so many completions. */
+    void enter(long timeoutNanos, int awaited) throws IOException {
         if (timeoutNanos <= 0 && submissions.pending() == 0 && skipsLeft > 0 && !submissions.kernelHasWork()) {
             skipsLeft--;
             return;
         }
         long result;
         if (timeoutNanos <= 0 || timeoutNanos == Driver.FOREVER) {
-            result = call(timeoutNanos <= 0 ? 0 : 1, Uapi.ENTER_GETEVENTS, 0, 0);
+            result = call(timeoutNanos <= 0 ? 0 : awaited, Uapi.ENTER_GETEVENTS, 0, 0);
         } else {
             Scratch argument = requireNonNull(scratch);
             argument.timespec(TIMESPEC_INDEX, Math.min(timeoutNanos, LONGEST_WAIT_NANOS));
-            result = call(1, Uapi.ENTER_GETEVENTS | Uapi.ENTER_EXT_ARG, argument.address, Uapi.GETEVENTS_BYTES);
+            result = call(awaited, Uapi.ENTER_GETEVENTS | Uapi.ENTER_EXT_ARG, argument.address, Uapi.GETEVENTS_BYTES);
         }
         if (result < 0 && !isPassing(result)) {
             String reason =

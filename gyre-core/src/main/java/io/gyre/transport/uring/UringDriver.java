@@ -113,13 +113,29 @@ final class UringDriver implements Driver {
 
     @Override
     public boolean await(long timeoutNanos) throws IOException {
+        return await(timeoutNanos, false, 1);
+    }
+
+    @Override
+    public boolean canGather() {
+        return true;
+    }
+
+    @Override
+    public boolean gather(long nanos, int enough) throws IOException {
+        return await(nanos, true, enough);
+    }
+
+    private boolean await(long timeoutNanos, boolean pastSends, int events) throws IOException {
         checkOpen();
         if (wakeUpFailure != 0) {
             throw new IOException("io_uring cannot wait for wake-ups: " + Errno.text(wakeUpFailure));
         }
         boolean queuedAll = queueRequests();
         buffers.refill();
-        ring.enter(queuedAll && due.isEmpty() ? timeoutNanos : 0);
+        // Each send completes as it is submitted, and is not what a gather waits for.
+        int awaited = pastSends ? events + ring.submissions.pending() : events;
+        ring.enter(queuedAll && due.isEmpty() ? timeoutNanos : 0, awaited);
 
         // A wake-up has done its work by now, and is nothing to dispatch.
         CompletionQueue completions = ring.completions;
@@ -263,7 +279,7 @@ final class UringDriver implements Driver {
                     starting.removeFirst().start(ring.submissions); // A closing socket declines.
                 }
                 settleChanged();
-                ring.enter(changed.isEmpty() && due.isEmpty() ? left : 0);
+                ring.enter(changed.isEmpty() && due.isEmpty() ? left : 0, 1);
                 fireEvents();
             }
         } catch (IOException broken) {

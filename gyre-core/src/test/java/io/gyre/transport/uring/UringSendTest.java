@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.StandardSocketOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -36,6 +39,48 @@ class UringSendTest {
 
             rig.turn(0);
             assertThat(small.end().sent).isEqualTo(100);
+        }
+    }
+
+    @Test
+    void aGatherSendsAtOnceAndWaitsPastItsOwnSendsForEnoughReads() throws IOException {
+        try (Rig rig = new Rig(TestRings.standard())) {
+            List<Rig.Link> links = List.of(rig.link(), rig.link());
+            rig.settle();
+            links.forEach(link -> link.end().write(100, 100));
+            var peers = CompletableFuture.runAsync(() -> links.forEach(link -> answer(link.peer())));
+
+            assertThat(rig.driver.gather(TimeUnit.SECONDS.toNanos(60), links.size()))
+                    .isTrue();
+            rig.driver.dispatch();
+
+            assertThat(rig.ends).allMatch(end -> end.sent == 100 && end.received == 1);
+            peers.join();
+        }
+    }
+
+    private static void answer(Peer peer) {
+        try {
+            peer.channel.configureBlocking(true);
+            peer.channel.socket().setSoTimeout(60_000);
+            assertThat(peer.channel.socket().getInputStream().readNBytes(100)).hasSize(100);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        peer.send(1);
+    }
+
+    @Test
+    void aGatherThatFindsTooFewReadsEndsWithItsTime() throws IOException {
+        try (Rig rig = new Rig(TestRings.standard())) {
+            Rig.Link link = rig.link();
+            rig.settle();
+            link.end().write(100, 100);
+
+            assertThat(rig.driver.gather(20_000, 16)).isTrue();
+            rig.driver.dispatch();
+
+            assertThat(link.end().sent).isEqualTo(100);
         }
     }
 

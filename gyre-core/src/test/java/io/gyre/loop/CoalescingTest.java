@@ -1,0 +1,152 @@
+package io.gyre.loop;
+
+import static java.time.Duration.ZERO;
+import static java.time.Duration.ofNanos;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gyre.loop.internal.Turns;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** When a loop holds back so that more reads, or more tasks, share a turn. */
+class CoalescingTest {
+    private static final long SLOW_PEER = 800_000;
+
+    private Stepper sim = new Stepper();
+
+    private List<Long> pauses() {
+        return sim.network.driver().gathers;
+    }
+
+    private void turns(int turns, int readsInATurn, long nanosForARead, long silence) {
+        for (int turn = 0; turn < turns; turn++) {
+            sim.network.driver().fire(() -> {
+                for (int read = 0; read < readsInATurn; read++) {
+                    sim.core.received(1, sim.core.turnNanos() - silence);
+                    sim.now += nanosForARead;
+                }
+            });
+            Turns.runWaiting(sim.core);
+        }
+    }
+
+    /** One window of 64 reads that queue, after which the next wait is a pause. */
+    private void saturate() {
+        turns(16, 4, 6000, SLOW_PEER);
+    }
+
+    @Test
+    void aSaturatedLoopPausesForSevenWindowsOfEight() {
+        saturate();
+        assertThat(pauses()).isEmpty();
+
+        turns(8 * 16, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).hasSize(7 * 16).containsOnly(20_000L);
+
+        turns(1, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).hasSize(7 * 16 + 1);
+    }
+
+    @ParameterizedTest(name = "{3}")
+    @CsvSource({
+        "1, 6000, 800000, reads that do not queue",
+        "4, 20000, 800000, a light load in bursts",
+        "4, 6000, 319999, peers that answer briskly",
+        "16, 6000, 800000, turns that are full already"
+    })
+    void thereIsNoPauseFor(int readsInATurn, long nanosForARead, long silence, String load) {
+        turns(500, readsInATurn, nanosForARead, silence);
+
+        assertThat(pauses()).as(load).isEmpty();
+    }
+
+    @Test
+    void oneBriskPeerEndsThePausesAtOnce() {
+        saturate();
+        turns(1, 1, 6000, 50_000);
+        turns(20, 4, 6000, SLOW_PEER);
+
+        assertThat(pauses()).hasSize(1);
+    }
+
+    @Test
+    void pausesEndWhenReadsNoLongerQueueWithoutThem() {
+        saturate();
+        turns(7 * 16, 4, 6000, SLOW_PEER);
+        pauses().clear();
+
+        turns(500, 1, 12_000, SLOW_PEER);
+
+        assertThat(pauses()).isEmpty();
+    }
+
+    @Test
+    void aPauseThatBringsNoReadIsTheLast() {
+        saturate();
+        turns(3, 0, 0, SLOW_PEER);
+
+        assertThat(pauses()).hasSize(1);
+    }
+
+    @Test
+    void aPauseEndsAtTheNextTimerAndNeverDelaysAWaitingTask() {
+        turns(15, 4, 6000, SLOW_PEER);
+        sim.loop.schedule(() -> {}, ofNanos(4 * 6000 + 5000));
+        turns(2, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).containsExactly(5000L);
+
+        sim.loop.execute(() -> {});
+        turns(1, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).hasSize(1);
+    }
+
+    @Test
+    void thePauseCanBeChangedOrSwitchedOff() {
+        sim = new Stepper(builder -> builder.coalesceReads(ofNanos(50_000)));
+        turns(17, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).containsExactly(50_000L);
+
+        sim = new Stepper(builder -> builder.coalesceReads(ZERO));
+        turns(500, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).isEmpty();
+    }
+
+    @Test
+    void aLoopThatSpinsOrCannotTimeAPauseTakesNone() {
+        sim.network.driver().canGather = false;
+        turns(500, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).isEmpty();
+
+        sim = new Stepper(builder -> builder.waitStrategy(WaitStrategy.spin()));
+        turns(500, 4, 6000, SLOW_PEER);
+        assertThat(pauses()).isEmpty();
+    }
+
+    /** The clock stands still while the loop lingers, so the count ends it, and shows as readings. */
+    @ParameterizedTest
+    @CsvSource({
+        "40, 20, false, true",
+        "3, 20, false, false",
+        "40, 1000, false, false",
+        "40, 20, true, false",
+        "5000, 20, false, false"
+    })
+    void aLoopLingersOnlyOnceItHasCaughtUpWithAFloodOfTasksAndHasNoIo(
+            int tasks, long nanosForATask, boolean io, boolean lingers) {
+        for (int i = 0; i < tasks; i++) {
+            sim.loop.execute(() -> sim.now += nanosForATask);
+        }
+        if (io) {
+            sim.network.driver().fire(() -> {});
+        }
+        Turns.runWaiting(sim.core);
+
+        sim.loop.execute(() -> {});
+        sim.clockReads = 0;
+        Turns.runWaiting(sim.core);
+
+        assertThat(sim.clockReads >= 1000).isEqualTo(lingers);
+    }
+}
