@@ -141,6 +141,8 @@ class BufferModelTest {
     /** The frame must stay intact while its source and the pool go on being used. */
     private void lend(Pair source, Pair other, Buffer lent, String expected) {
         Pair frame = new Pair(lent, new StringBuilder(expected));
+        String head = random.nextInt(3) == 0 ? frame.take(length(expected.length())) : null;
+        Buffer inner = head == null ? null : frame.buffer.lend(head.length());
         if (random.nextBoolean()) {
             int skipped = length(source.model.length());
             source.take(skipped);
@@ -158,7 +160,22 @@ class BufferModelTest {
         }
         assertThat(frame.buffer.getBytes(0, frame.buffer.size()).toString(ISO_8859_1))
                 .isEqualTo(frame.model.toString());
+        if (inner != null) {
+            frame.buffer.clear();
+            source.take(source.model.length());
+            source.buffer.clear();
+            overwriteWhatWasJustFreed();
+            assertThat(inner.readBytes().toString(ISO_8859_1)).isEqualTo(head);
+        }
         lease.endLoan(source.chain());
+    }
+
+    private void overwriteWhatWasJustFreed() {
+        for (int size = SegmentPool.SMALLEST; size <= SegmentPool.LARGEST; size *= 2) {
+            Segment segment = pool.take(size);
+            segment.roomView().put(new byte[segment.room()]);
+            segment.release();
+        }
     }
 
     private void look(Pair pair) {

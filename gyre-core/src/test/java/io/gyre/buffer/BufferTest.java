@@ -91,6 +91,16 @@ class BufferTest {
     }
 
     @Test
+    void aFrameLentFromAFrameKeepsItsMemoryWhenTheOuterOneIsDropped() {
+        Buffer outer = lent.writeInt(1).writeInt(2).lend(8);
+        Buffer inner = outer.lend(4);
+        outer.clear();
+        lent.writeLong(-1);
+
+        assertThat(inner.readInt()).isEqualTo(1);
+    }
+
+    @Test
     void aFrameOutOfRangeTakesNothingEvenRightAfterAnother() {
         lent.writeInt(1).writeInt(2).writeInt(3).lend(4);
         lease.endLoan(chain);

@@ -31,8 +31,10 @@ final class Loan extends Lease {
             from.moveTo(chain, length);
             return frame;
         }
-        segment.users++;
-        window.source = segment;
+        // Lent from a frame, it pins the memory itself: that frame's window lets go whenever it is dropped.
+        Segment pinned = segment.source != null ? segment.source : segment;
+        pinned.users++;
+        window.source = pinned;
         window.memory = segment.memory;
         window.array = segment.array;
         chain.link(window);
