@@ -66,7 +66,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
 
     @Override
     public void received(Bytes payload, InetSocketAddress sender, boolean truncated) {
-        core.counters().received(payload.size());
+        core.received(payload.size());
         waiting.add(new Datagram(payload, sender, truncated));
         deliver();
     }

@@ -72,6 +72,16 @@ class CoalescingTest {
     }
 
     @Test
+    void soDoesAReadWhosePeerIsUnknown() {
+        saturate();
+        sim.network.driver().fire(() -> sim.core.received(1));
+        Turns.runWaiting(sim.core);
+        turns(20, 4, 6000, SLOW_PEER);
+
+        assertThat(pauses()).hasSize(1);
+    }
+
+    @Test
     void pausesEndWhenReadsNoLongerQueueWithoutThem() {
         saturate();
         turns(7 * 16, 4, 6000, SLOW_PEER);

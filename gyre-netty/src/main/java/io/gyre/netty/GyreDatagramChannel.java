@@ -282,7 +282,7 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
     private final class PacketEvents extends Events implements PacketSocket.Listener {
         @Override
         public void received(Bytes payload, InetSocketAddress sender, boolean truncated) {
-            core().counters().received(payload.size());
+            core().received(payload.size());
             receiver.arrived(new Arrival(payload, sender));
         }
 

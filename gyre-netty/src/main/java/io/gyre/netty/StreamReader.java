@@ -46,7 +46,7 @@ final class StreamReader extends ReadLoop {
     }
 
     void received(Segment data) {
-        stream.core().counters().received(data.length());
+        stream.core().received(data.length());
         if (!isWanted() && data.length() < data.room()) {
             // These bytes may wait for long, and should not keep a large segment meanwhile.
             waiting.copy(data.bytesView(data.length()), stream.core().pool());

@@ -24,7 +24,7 @@ public final class Coalescing {
     /** A peer is brisk unless its silence was this many times the pause. */
     static final int PATIENCE = 16;
 
-    /** A longer pause would outlast the window that called for it. */
+    /** The rest of a window is left for its reads, which must fill it in time. */
     public static final Duration LONGEST = Duration.ofNanos(WINDOW_NANOS / 2);
 
     private final long pauseNanos;

@@ -281,6 +281,11 @@ public final class LoopCore {
         return turn.began;
     }
 
+    /** Counts a read from a peer whose pace is unknown, and so may be brisk. */
+    public void received(int bytes) {
+        received(bytes, turn.began);
+    }
+
     /** Counts a read on a connection whose traffic before it was at that time. */
     public void received(int bytes, long previousTraffic) {
         counters.received(bytes);

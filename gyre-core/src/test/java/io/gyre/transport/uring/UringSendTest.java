@@ -77,7 +77,9 @@ class UringSendTest {
             rig.settle();
             link.end().write(100, 100);
 
-            assertThat(rig.driver.gather(20_000, 16)).isTrue();
+            long start = System.nanoTime();
+            assertThat(rig.driver.gather(2_000_000, 16)).isTrue();
+            assertThat(System.nanoTime() - start).as("never early").isGreaterThanOrEqualTo(2_000_000);
             rig.driver.dispatch();
 
             assertThat(link.end().sent).isEqualTo(100);
