@@ -75,6 +75,7 @@ public final class FakeNetwork implements Network {
         final AtomicInteger closes = new AtomicInteger();
         final Queue<Runnable> events = new ConcurrentLinkedQueue<>();
         final List<Long> gathers = new CopyOnWriteArrayList<>();
+        volatile long lastTimeout;
         volatile boolean canGather = true;
         volatile boolean sleepingForever;
         volatile Error breakdown;
@@ -97,6 +98,7 @@ public final class FakeNetwork implements Network {
         @Override
         public boolean await(long timeoutNanos) {
             awaits.incrementAndGet();
+            lastTimeout = timeoutNanos;
             if (timeoutNanos > 0 && events.isEmpty() && breakdown == null) {
                 sleep(timeoutNanos);
             }

@@ -2,6 +2,7 @@ package io.gyre.loop;
 
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +12,7 @@ import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Timer;
+import io.gyre.loop.internal.Turns;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +56,19 @@ class TurnTest {
 
         assertThat(resident.calls).containsExactly("flush");
         assertThat(sim.core.nextDeadline()).isEqualTo(sim.now);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 200000", "30000, 170000", "250000, 0"})
+    void aSleepEndsAtTheDeadlineWhateverHasPassedSinceTheLastTurn(long passed, long expected) {
+        var sim = new Stepper();
+        sim.loop.schedule(() -> {}, ofNanos(200_000));
+        sim.settle();
+        sim.now += passed;
+        sim.network.driver().fire(() -> {});
+        Turns.runWaiting(sim.core);
+
+        assertThat(sim.network.driver().lastTimeout).isEqualTo(expected);
     }
 
     /** The I/O takes 640 µs and each task 1 µs, in batches of 64. */

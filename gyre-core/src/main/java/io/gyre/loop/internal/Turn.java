@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The step that a loop repeats: wait, I/O, due timers, tasks, flush. It reads the clock after the wait, after the I/O
- * if there was any, and after the timers and tasks if there were any. The last reading also serves the next wait.
+ * if there was any, after the timers and tasks if there were any, and before a sleep that has a deadline.
  */
 final class Turn {
     /** Timers, and tasks, that run between two looks at the clock. */
@@ -151,6 +151,10 @@ final class Turn {
             return driver.await(0);
         }
         counters.sleeping();
+        if (timeout != Driver.FOREVER) {
+            // Or a timer would be late by all that has happened since the last reading.
+            timeout = Math.max(0, timeout - (core.nanoTime() - now));
+        }
         boolean ready = driver.await(timeout);
         inbox.awake();
         return ready;
