@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.driver.ListeningSocket;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.internal.LoopCore;
-import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One listening socket on its loop, which hands each new connection to a worker. */
-final class Acceptor extends Resident implements ListeningSocket.Listener {
+final class Acceptor extends LoopMember implements ListeningSocket.Listener {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     final LoopCore core;
@@ -199,7 +199,7 @@ final class Acceptor extends Resident implements ListeningSocket.Listener {
     }
 
     @Override
-    protected void evict() {
+    protected void forceClosed() {
         closed();
     }
 }

@@ -14,7 +14,7 @@ final class CodecNode extends Node {
 
     private static final int SMALL_BYTES = 1024;
 
-    /** Whether the stream is, of late, one of messages that are worth moving to a bench. */
+    /** Whether the stream is, of late, one of messages that are worth moving to a heap scratch segment. */
     private boolean smallMessages = true;
 
     private @Nullable Decoder<?> decoder;
@@ -72,7 +72,7 @@ final class CodecNode extends Node {
         Buffer in = bytes();
         Chain chain = BUFFERS.chain(in);
         if (smallMessages) {
-            chain.moveToBench();
+            chain.moveToHeapScratch();
         }
         Connection connection = this.connection;
         Inbound inbound = connection.inbound;

@@ -9,7 +9,7 @@ import io.gyre.buffer.internal.Segment;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
-import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.LoopMember;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.channels.ClosedChannelException;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *   └──────────────────┴───────abort()───────────────▲
  * </pre>
  */
-final class Connection extends Resident implements StreamSocket.Listener, Runnable {
+final class Connection extends LoopMember implements StreamSocket.Listener, Runnable {
     final LoopCore core;
     final StreamSocket socket;
     final SocketAddress local;
@@ -212,7 +212,7 @@ final class Connection extends Resident implements StreamSocket.Listener, Runnab
     }
 
     @Override
-    protected void evict() {
+    protected void forceClosed() {
         closed();
     }
 

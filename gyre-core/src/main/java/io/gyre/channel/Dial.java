@@ -8,7 +8,7 @@ import io.gyre.driver.StreamSocket;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
-import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * One call of {@code connect}: resolves the name and races its addresses as RFC 8305 describes, under one deadline and
  * one cancel. It stays on its loop until every socket that lost has closed.
  */
-final class Dial<O> extends Resident {
+final class Dial<O> extends LoopMember {
     private static final long HEAD_START_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     record Settings<O>(
@@ -228,7 +228,7 @@ final class Dial<O> extends Resident {
     }
 
     @Override
-    protected void evict() {
+    protected void forceClosed() {
         attempts.clear();
         shutdown();
         leaveIfDone();

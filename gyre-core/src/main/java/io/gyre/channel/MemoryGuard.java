@@ -4,7 +4,7 @@ import io.gyre.buffer.internal.MemoryBudget;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopLocal;
 import io.gyre.loop.internal.LoopCore;
-import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
 import java.util.Iterator;
 import java.util.concurrent.TimeUnit;
@@ -59,8 +59,8 @@ final class MemoryGuard extends Timer {
     @Override
     protected void expire() {
         foundNothing = false;
-        for (Resident resident : core.residents()) {
-            if (resident instanceof Connection connection && connection.inbound.isPaused()) {
+        for (LoopMember member : core.members()) {
+            if (member instanceof Connection connection && connection.inbound.isPaused()) {
                 core.requestFlush(connection);
             }
         }
@@ -82,9 +82,9 @@ final class MemoryGuard extends Timer {
 
     private void weigh(LoopCore here, Iterator<EventLoop> loops, @Nullable Connection heaviest, long weight) {
         here.pool().trim();
-        for (Resident resident : here.residents()) {
+        for (LoopMember member : here.members()) {
             // One that is already aborted still counts, so that no second is closed before its memory is back.
-            if (resident instanceof Connection connection && !connection.flow.exempt) {
+            if (member instanceof Connection connection && !connection.flow.exempt) {
                 long bytes = connection.flow.memoryBytes() + connection.wire.unreadAbove();
                 if (bytes > weight) {
                     heaviest = connection;

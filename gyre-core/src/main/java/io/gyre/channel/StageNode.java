@@ -104,7 +104,7 @@ final class StageNode extends Node {
     Buffer sink() {
         if (sink == null) {
             sink = connection.newBuffer();
-            BUFFERS.chain(sink).mayUseBench = true;
+            BUFFERS.chain(sink).mayUseHeapScratch = true;
         }
         return sink;
     }

@@ -7,7 +7,7 @@ import io.gyre.driver.PacketSocket;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
-import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,7 +18,7 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** A UDP socket's life on its loop. Callbacks start only from the socket's events and the flush phase, so never nest. */
-final class UdpEndpoint extends Resident implements PacketSocket.Listener {
+final class UdpEndpoint extends LoopMember implements PacketSocket.Listener {
     final LoopCore core;
     final InetSocketAddress local;
     final @Nullable InetSocketAddress remote;
@@ -224,7 +224,7 @@ final class UdpEndpoint extends Resident implements PacketSocket.Listener {
     }
 
     @Override
-    protected void evict() {
+    protected void forceClosed() {
         closed();
     }
 

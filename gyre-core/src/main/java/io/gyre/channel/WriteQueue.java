@@ -59,7 +59,7 @@ final class WriteQueue {
         SegmentPool pool = connection.core.pool();
         pending = pool.takeChain();
         sending = pool.takeChain();
-        pending.mayUseBench = connection.inbound.isPumping();
+        pending.mayUseHeapScratch = connection.inbound.isPumping();
         Node.BUFFERS.bind(sink, pending);
     }
 
@@ -77,8 +77,8 @@ final class WriteQueue {
     /** The connection's own callbacks, which may write many small messages, have begun or ended. */
     void batchChanged() {
         if (pending != Chain.RESTING) {
-            pending.mayUseBench = connection.inbound.isPumping();
-            pending.leaveBench();
+            pending.mayUseHeapScratch = connection.inbound.isPumping();
+            pending.leaveHeapScratch();
         }
     }
 

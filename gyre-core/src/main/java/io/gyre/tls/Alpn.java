@@ -57,13 +57,13 @@ public final class Alpn {
      * own typed channel in {@link Handler#onOpen}. The channel returned here then takes no writes, but can still close.
      */
     public Channel<Buffer> choose(Pipeline<Buffer, Buffer> pipeline) {
-        return pipeline.handle(new Chooser(pipeline.position()));
+        return pipeline.handle(new ProtocolSwitch(pipeline.position()));
     }
 
-    private final class Chooser implements Handler<Buffer, Buffer> {
+    private final class ProtocolSwitch implements Handler<Buffer, Buffer> {
         private final Position<Buffer, Buffer> position;
 
-        Chooser(Position<Buffer, Buffer> position) {
+        ProtocolSwitch(Position<Buffer, Buffer> position) {
             this.position = position;
         }
 

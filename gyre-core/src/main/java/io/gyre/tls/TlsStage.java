@@ -11,14 +11,14 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** The stage that users add. It exists before its connection does, and leaves the work to a {@link Link}. */
+/** The stage that users add. It exists before its connection does, and leaves the work to a {@link TlsConnection}. */
 final class TlsStage implements ByteFilter {
     /** The stage that joined a channel last, which is the innermost. */
     static final AttributeKey<TlsStage> KEY = new AttributeKey<>("tls");
 
     private final SSLEngine engine;
     private final Duration handshakeTimeout;
-    private @Nullable Link link;
+    private @Nullable TlsConnection connection;
     private @Nullable TlsStage outer;
     private boolean mayLeave;
 
@@ -28,7 +28,7 @@ final class TlsStage implements ByteFilter {
     }
 
     LoopFuture<TlsSession> handshake() {
-        return link().handshake();
+        return connection().handshake();
     }
 
     /** Joins a live channel, unless input from before TLS could then pass for input that came through it. */
@@ -72,44 +72,44 @@ final class TlsStage implements ByteFilter {
     public void onOpen(StageContext<Buffer, Buffer> context) {
         // Stages are made on one thread and may be misused on several, so the claim is atomic.
         synchronized (this) {
-            if (link != null) {
+            if (connection != null) {
                 throw new IllegalStateException("a TLS stage serves one connection; call newStage() for each");
             }
-            link = new Link(context, engine, handshakeTimeout);
+            connection = new TlsConnection(context, engine, handshakeTimeout);
         }
         outer = context.channel().get(KEY);
         context.channel().set(KEY, this);
-        link().begin();
+        connection().begin();
     }
 
     @Override
     public void onMessage(StageContext<Buffer, Buffer> context, Buffer input) {
-        link().receive(input);
+        connection().receive(input);
     }
 
     @Override
     public void onEndOfInput(StageContext<Buffer, Buffer> context) {
-        link().streamEnded();
+        connection().streamEnded();
     }
 
     @Override
     public void onWrite(StageContext<Buffer, Buffer> context, Buffer plaintext) {
-        link().write(plaintext);
+        connection().write(plaintext);
     }
 
     @Override
     public void onFlush(StageContext<Buffer, Buffer> context) {
-        link().flush();
+        connection().flush();
     }
 
     @Override
     public void onShutdownOutput(StageContext<Buffer, Buffer> context) {
-        link().shutdownOutput();
+        connection().shutdownOutput();
     }
 
     @Override
     public void onCloseRequest(StageContext<Buffer, Buffer> context) {
-        link().close();
+        connection().close();
     }
 
     @Override
@@ -118,26 +118,26 @@ final class TlsStage implements ByteFilter {
         SSLException error = null;
         if (!mayLeave) {
             error = new SSLException("an edit of the pipeline removed TLS; if that is meant, use Tls.stop");
-        } else if (!link().isBetweenRecords()) {
+        } else if (!connection().isBetweenRecords()) {
             error = new SSLException("TLS was stopped while the peer was sending a record");
         }
         if (error != null) {
-            link().ended(error);
+            connection().ended(error);
             throw error;
         }
     }
 
     @Override
     public void onClose(StageContext<Buffer, Buffer> context, @Nullable Throwable cause) {
-        if (link().serves(context)) {
-            link().ended(cause);
+        if (connection().serves(context)) {
+            connection().ended(cause);
         }
     }
 
-    private Link link() {
-        if (link == null) {
+    private TlsConnection connection() {
+        if (connection == null) {
             throw new IllegalStateException("the TLS stage has not joined a connection");
         }
-        return link;
+        return connection;
     }
 }

@@ -200,8 +200,8 @@ class BufferModelTest {
         Chain chain = pair.chain();
         switch (random.nextInt(6)) {
             case 0 -> chain.compact();
-            case 1 -> chain.moveToBench();
-            case 2 -> chain.mayUseBench = random.nextBoolean();
+            case 1 -> chain.moveToHeapScratch();
+            case 2 -> chain.mayUseHeapScratch = random.nextBoolean();
             case 3 -> pool.trim();
             case 4 -> {
                 pair.model.setLength(pair.model.length() - length(pair.model.length()));

@@ -244,7 +244,7 @@ public final class Rig implements AutoCloseable {
             for (LoopCore core : cores) {
                 until(
                         core + " has closed its channels",
-                        () -> onLoop(core, core::residents).isEmpty());
+                        () -> onLoop(core, core::members).isEmpty());
                 assertEquals(0, pooledBytes(core.loop()), "pooled bytes that " + core + " has leaked");
             }
             assertEquals(Set.of(), Descriptors.socketsSince(descriptors), "leaked sockets");

@@ -43,7 +43,7 @@ class ChooserTest {
     @Test
     void aBurstEvensOutTheLoopsBeforeAnyChannelHasArrived() {
         sim.onLoop(
-                () -> Stream.generate(() -> new FakeResident(sim.core)).limit(6).forEach(FakeResident::join));
+                () -> Stream.generate(() -> new FakeMember(sim.core)).limit(6).forEach(FakeMember::join));
 
         assertThat(place(24)).isEqualTo(Map.of("gyre-0", 4L, "gyre-1", 10L, "gyre-2", 10L));
     }

@@ -53,7 +53,7 @@ class CoalescingTest {
     @CsvSource({
         "1, 6000, 800000, reads that do not queue",
         "4, 20000, 800000, a light load in bursts",
-        "4, 6000, 319999, peers that answer briskly",
+        "4, 6000, 319999, peers that answer fast",
         "16, 6000, 800000, turns that are full already"
     })
     void thereIsNoPauseFor(int readsInATurn, long nanosForARead, long silence, String load) {
@@ -63,7 +63,7 @@ class CoalescingTest {
     }
 
     @Test
-    void oneBriskPeerEndsThePausesAtOnce() {
+    void oneFastPeerEndsThePausesAtOnce() {
         saturate();
         turns(1, 1, 6000, 50_000);
         turns(20, 4, 6000, SLOW_PEER);

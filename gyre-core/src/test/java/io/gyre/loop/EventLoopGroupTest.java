@@ -321,14 +321,14 @@ class EventLoopGroupTest {
     @Test
     void anInterruptHurriesCloseAndStaysSet() throws Exception {
         var group = network.builder().build();
-        var resident = new FakeResident(LoopCore.of(group.next()));
-        resident.onAbort = resident::leave;
-        group.submit(resident::join).sync();
+        var member = new FakeMember(LoopCore.of(group.next()));
+        member.onAbort = member::leave;
+        group.submit(member::join).sync();
         Thread.currentThread().interrupt();
         group.close();
 
         assertThat(Thread.interrupted()).isTrue();
-        assertThat(resident.calls).containsExactly("shutdown", "abort");
+        assertThat(member.calls).containsExactly("shutdown", "abort");
     }
 
     @Test

@@ -103,13 +103,13 @@ class PromiseTest {
 
     @Test
     void aPromiseCompletedInTheLoopsLastWorkIsNotReentered() {
-        var resident = new FakeResident(sim.core);
-        resident.onAbort = () -> {
+        var member = new FakeMember(sim.core);
+        member.onAbort = () -> {
             promise.succeed("");
             seen.add("returned");
         };
         promise.addListener(_ -> seen.add(sim.loop.inEventLoop()));
-        sim.onLoop(resident::join);
+        sim.onLoop(member::join);
         sim.core.kill(new IllegalStateException());
 
         assertThat(seen).containsExactly("returned", true);

@@ -18,16 +18,16 @@ import org.junit.jupiter.api.Test;
 class ShutdownTest {
     private final Stepper sim = new Stepper();
     private final EventLoop loop = sim.loop;
-    private final FakeResident resident = new FakeResident(sim.core);
+    private final FakeMember member = new FakeMember(sim.core);
     private final List<Object> seen = new ArrayList<>();
 
     @Test
     void aLoopPassesThroughItsStatesInOrder() {
         seen.add(loop.state());
         sim.onLoop(() -> seen.add(loop.state()));
-        sim.onLoop(resident::join);
-        resident.onAbort = () -> {
-            resident.leave();
+        sim.onLoop(member::join);
+        member.onAbort = () -> {
+            member.leave();
             loop.execute(() -> seen.add(loop.state()));
         };
         sim.group.shutdownGracefully();
@@ -86,42 +86,42 @@ class ShutdownTest {
 
     @Test
     void tasksFromBeforeTheRequestRunBeforeChannelsAreTold() {
-        sim.onLoop(resident::join);
+        sim.onLoop(member::join);
         for (int i = 0; i < 10_000; i++) {
-            loop.execute(() -> seen.add(resident.calls.size()));
+            loop.execute(() -> seen.add(member.calls.size()));
         }
         sim.group.shutdownGracefully();
         sim.settle();
 
         assertThat(seen).hasSize(10_000).containsOnly(0);
-        assertThat(resident.calls).containsExactly("shutdown");
+        assertThat(member.calls).containsExactly("shutdown");
     }
 
     @Test
     void theLoopEndsAsSoonAsItsChannelsHaveDrained() {
-        var late = new FakeResident(sim.core);
-        sim.onLoop(resident::join);
+        var late = new FakeMember(sim.core);
+        sim.onLoop(member::join);
         sim.group.shutdownGracefully();
         sim.advance(ofSeconds(3));
         sim.onLoop(() -> {
             late.join();
             assertThat(late.calls).isEmpty();
-            resident.leave();
+            member.leave();
         });
         assertThat(loop.isTerminated()).isFalse();
 
         sim.onLoop(late::leave);
         assertThat(loop.isTerminated()).isTrue();
-        assertThat(resident.calls).containsExactly("shutdown");
+        assertThat(member.calls).containsExactly("shutdown");
         assertThat(late.calls).containsExactly("shutdown");
     }
 
     @Test
-    void atTheTimeoutChannelsAreAbortedAndThoseThatNeverCloseAreEvicted() {
-        var stuck = new FakeResident(sim.core);
-        resident.onAbort = () -> sim.network.driver().fire(resident::leave);
+    void atTheTimeoutChannelsAreAbortedAndThoseThatNeverCloseAreForcedClosed() {
+        var stuck = new FakeMember(sim.core);
+        member.onAbort = () -> sim.network.driver().fire(member::leave);
         sim.onLoop(() -> {
-            resident.join();
+            member.join();
             stuck.join();
             sim.core.pool().take(1).release();
         });
@@ -129,24 +129,24 @@ class ShutdownTest {
         sim.group.close();
 
         assertThat(sim.now - start).isEqualTo(ofSeconds(16).toNanos());
-        assertThat(resident.calls).containsExactly("shutdown", "abort");
-        assertThat(stuck.calls).containsExactly("shutdown", "abort", "evict");
+        assertThat(member.calls).containsExactly("shutdown", "abort");
+        assertThat(stuck.calls).containsExactly("shutdown", "abort", "forceClosed");
         assertThat(stuck.abortCause).hasMessageContaining("gyre-0 shut down");
         assertThat(sim.network.driver().closes).hasValue(1);
     }
 
     @Test
     void aChannelThatTheLastTaskBringsIsAbortedWhileThereIsADriver() {
-        resident.onAbort = () -> seen.add(sim.network.driver().closes.get());
+        member.onAbort = () -> seen.add(sim.network.driver().closes.get());
         sim.onLoop(() -> {});
         sim.group.shutdownGracefully();
         for (int i = 0; i < 1000; i++) {
             loop.execute(() -> sim.now += 1000);
         }
-        loop.execute(resident::join);
+        loop.execute(member::join);
         sim.settle();
 
-        assertThat(resident.calls).containsExactly("abort", "evict");
+        assertThat(member.calls).containsExactly("abort", "forceClosed");
         assertThat(seen).containsExactly(0);
     }
 
@@ -204,7 +204,7 @@ class ShutdownTest {
     @Test
     void aDeadLoopAbortsItsChannelsFailsItsFuturesAndGetsNoMoreWork() {
         var four = new Stepper(builder -> builder.threads(4));
-        var channel = new FakeResident(four.core);
+        var channel = new FakeMember(four.core);
         var fatal = new InternalError("poll");
         four.onLoop(channel::join);
         ScheduledFuture<?> timer = four.loop.schedule(() -> {}, ofSeconds(1));
@@ -217,7 +217,7 @@ class ShutdownTest {
             assertThat(log.records).singleElement().matches(record -> record.getThrown() == fatal);
         }
 
-        assertThat(channel.calls).containsExactly("abort", "evict");
+        assertThat(channel.calls).containsExactly("abort", "forceClosed");
         assertThat(channel.abortCause).isSameAs(fatal);
         assertThat(seen).containsExactly(fatal);
         assertThat(call.cause()).isSameAs(fatal);
@@ -234,14 +234,14 @@ class ShutdownTest {
     @Test
     void aKilledLoopRunsNoMoreOfItsUsersTasks() {
         var crash = new IOException("crash");
-        sim.onLoop(resident::join);
+        sim.onLoop(member::join);
         loop.execute(() -> seen.add("user's"));
         sim.core.post(() -> seen.add("own"));
         sim.core.kill(crash);
 
         assertThat(loop.isTerminated()).isTrue();
         assertThat(seen).containsExactly("own");
-        assertThat(resident.abortCause).isSameAs(crash);
+        assertThat(member.abortCause).isSameAs(crash);
         assertThat(sim.core.nextDeadline()).isEqualTo(LoopCore.NO_DEADLINE);
     }
 

@@ -29,17 +29,17 @@ class TurnTest {
     @Test
     void aTurnIsIoThenTimersThenTasksWithAFlushAfterEachHalf() {
         var sim = new Stepper();
-        var resident = new FakeResident(sim.core);
-        resident.onFlush = () -> seen.add("flush");
+        var member = new FakeMember(sim.core);
+        member.onFlush = () -> seen.add("flush");
         sim.loop.execute(() -> {
             seen.add("task");
-            sim.core.requestFlush(resident);
-            sim.core.requestFlush(resident);
+            sim.core.requestFlush(member);
+            sim.core.requestFlush(member);
         });
         sim.loop.schedule(() -> seen.addLast("timer"), ZERO);
         sim.network.driver().fire(() -> {
             seen.add("io");
-            sim.core.requestFlush(resident);
+            sim.core.requestFlush(member);
         });
         sim.core.step();
 
@@ -49,12 +49,12 @@ class TurnTest {
     @Test
     void aFlushRequestedDuringAFlushKeepsTheLoopAwakeButEndsTheTurn() {
         var sim = new Stepper();
-        var resident = new FakeResident(sim.core);
-        resident.onFlush = () -> sim.core.requestFlush(resident);
-        sim.loop.execute(resident.onFlush);
+        var member = new FakeMember(sim.core);
+        member.onFlush = () -> sim.core.requestFlush(member);
+        sim.loop.execute(member.onFlush);
         sim.core.step();
 
-        assertThat(resident.calls).containsExactly("flush");
+        assertThat(member.calls).containsExactly("flush");
         assertThat(sim.core.nextDeadline()).isEqualTo(sim.now);
     }
 

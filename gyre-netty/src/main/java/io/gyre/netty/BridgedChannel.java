@@ -6,7 +6,7 @@ import io.gyre.driver.Driver;
 import io.gyre.driver.Network;
 import io.gyre.driver.Socket;
 import io.gyre.loop.internal.LoopCore;
-import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.LoopMember;
 import io.netty.channel.AbstractChannel;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -277,7 +277,7 @@ abstract class BridgedChannel extends AbstractChannel {
     }
 
     /** The channel's time on one loop. */
-    private final class Stay extends Resident {
+    private final class Stay extends LoopMember {
         final GyreEventLoop loop;
         final List<Runnable> afterwards = new ArrayList<>(0);
         boolean leaving;
@@ -303,12 +303,12 @@ abstract class BridgedChannel extends AbstractChannel {
 
         @Override
         protected void abort(Throwable cause) {
-            loop.seeOut(BridgedChannel.this::onAbort);
+            loop.finishShutdown(BridgedChannel.this::onAbort);
         }
 
         @Override
-        protected void evict() {
-            loop.seeOut(() -> {
+        protected void forceClosed() {
+            loop.finishShutdown(() -> {
                 onAbort();
                 leave();
             });

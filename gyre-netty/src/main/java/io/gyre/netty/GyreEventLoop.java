@@ -93,7 +93,7 @@ public final class GyreEventLoop extends AbstractEventLoop {
     }
 
     /** Closes a channel so that its handlers hear of it, even if the loop has died and takes no more tasks. */
-    void seeOut(Runnable close) {
+    void finishShutdown(Runnable close) {
         seeingOut = true;
         try {
             close.run();

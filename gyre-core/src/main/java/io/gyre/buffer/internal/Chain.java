@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * frame's window. It trusts its callers' indexes and lengths.
  *
  * <p>Small messages are parsed and written several times faster in an array than in native memory. So for the length of
- * a batch a chain may keep its last bytes on a <em>bench</em>, one of its pool's few heap segments, at the price of one
- * bulk copy. A bench is never passed to another chain.
+ * a batch a chain may keep its last bytes on a <em>heap scratch</em> segment, one of its pool's few heap segments, at the price of one
+ * bulk copy. A heap scratch segment is never passed to another chain.
  */
 public final class Chain {
     /** Below this, copying is cheaper than another segment to walk and send. */
@@ -33,8 +33,8 @@ public final class Chain {
     public @Nullable Segment last;
     public long size;
 
-    /** Whether small writes may go to a bench. Whoever sets it must empty the chain, or call {@link #leaveBench()}. */
-    public boolean mayUseBench;
+    /** Whether small writes may go to a heap scratch segment. Whoever sets it must empty the chain, or call {@link #leaveHeapScratch()}. */
+    public boolean mayUseHeapScratch;
 
     public Chain(@Nullable SegmentPool pool) {
         this.pool = pool;
@@ -52,7 +52,7 @@ public final class Chain {
         if (pool == null) {
             segment = Segment.onHeap(Math.clamp(wanted, FIRST_HEAP_BYTES, SegmentPool.LARGEST));
         } else {
-            segment = mayUseBench && fromHeap && expected < LINK_BYTES ? pool.takeBench() : null;
+            segment = mayUseHeapScratch && fromHeap && expected < LINK_BYTES ? pool.takeHeapScratch() : null;
             if (segment == null) {
                 segment = pool.take(wanted);
             }
@@ -103,7 +103,7 @@ public final class Chain {
         if (this == RESTING) {
             throw new IllegalStateException("this buffer can be written to only in a call that it is passed to");
         }
-        leaveBench();
+        leaveHeapScratch();
         if (segment.slab == null && segment.source == null && pool != null) {
             pool.heapCharges.add(segment);
         }
@@ -155,7 +155,7 @@ public final class Chain {
 
     /** Moves everything to another chain of the same pool, with no copy if that one is empty. */
     public void drainTo(Chain target) {
-        leaveBench();
+        leaveHeapScratch();
         if (target.first != null) {
             moveTo(target, size);
             return;
@@ -266,19 +266,19 @@ public final class Chain {
         }
     }
 
-    /** Moves all the bytes onto a bench, if they fit and one is free. {@link #compact()} must follow. */
-    public void moveToBench() {
-        if (pool != null && last != null && size <= SegmentPool.BENCH_BYTES && !last.isBench()) {
-            Segment bench = pool.takeBench();
-            if (bench != null) {
-                gatherInto(bench);
+    /** Moves all the bytes onto a heap scratch segment, if they fit and one is free. {@link #compact()} must follow. */
+    public void moveToHeapScratch() {
+        if (pool != null && last != null && size <= SegmentPool.HEAP_SCRATCH_BYTES && !last.isHeapScratch()) {
+            Segment heapScratch = pool.takeHeapScratch();
+            if (heapScratch != null) {
+                gatherInto(heapScratch);
             }
         }
     }
 
-    /** Moves what is on a bench to native memory, so that the next connection can have it. */
-    public void leaveBench() {
-        while (last != null && last.isBench()) {
+    /** Moves what is on a heap scratch segment to native memory, so that the next connection can have it. */
+    public void leaveHeapScratch() {
+        while (last != null && last.isHeapScratch()) {
             stage(last);
         }
     }
@@ -288,7 +288,7 @@ public final class Chain {
         if (pool != null && first != null && size <= SegmentPool.LARGEST && pool.capacityFor(size) < first.capacity()) {
             gatherInto(pool.take(size));
         }
-        leaveBench();
+        leaveHeapScratch();
     }
 
     private void gatherInto(Segment target) {

@@ -80,7 +80,8 @@ final class Loan extends Lease {
     void close() {
         release();
         chain.clear();
-        // Or each idle connection would keep the bench of its last frame alive, long after the pool has freed it.
+        // Or each idle connection would keep the heap scratch segment of its last frame alive, long after the pool has
+        // freed it.
         window.memory = NOTHING;
         window.array = null;
     }

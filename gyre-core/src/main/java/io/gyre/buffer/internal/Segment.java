@@ -96,7 +96,7 @@ public final class Segment {
     }
 
     /** Whether it is pooled, yet on the heap. */
-    boolean isBench() {
+    boolean isHeapScratch() {
         return slab != null && base == 0;
     }
 

@@ -9,17 +9,17 @@ public final class SegmentPool {
     public static final int LARGEST = 64 * 1024;
 
     /** One full read, behind the start of a small message from the read before. */
-    static final int BENCH_BYTES = LARGEST + 1024;
+    static final int HEAP_SCRATCH_BYTES = LARGEST + 1024;
 
-    private static final int MOST_BENCHES = 4;
+    private static final int MAX_HEAP_SCRATCH_SEGMENTS = 4;
 
     // Each size is at most eight times the last, which bounds what a few waiting bytes can pin.
     private final SizeClass tiny = new SizeClass(this, SMALLEST, 128 * 1024, false);
     private final SizeClass small = new SizeClass(this, 4 * 1024, 256 * 1024, false);
     private final SizeClass medium = new SizeClass(this, 16 * 1024, 256 * 1024, false);
     private final SizeClass large = new SizeClass(this, LARGEST, 512 * 1024, false);
-    private final SizeClass benches = new SizeClass(this, BENCH_BYTES, BENCH_BYTES, true);
-    private final SizeClass[] all = {tiny, small, medium, large, benches};
+    private final SizeClass heapScratch = new SizeClass(this, HEAP_SCRATCH_BYTES, HEAP_SCRATCH_BYTES, true);
+    private final SizeClass[] all = {tiny, small, medium, large, heapScratch};
     private final ArrayDeque<Chain> spareChains = new ArrayDeque<>();
     private final MemoryBudget budget;
 
@@ -42,8 +42,8 @@ public final class SegmentPool {
 
     /** One of the few heap segments on which the running callback's small messages are handled, if one is free. */
     @Nullable
-    Segment takeBench() {
-        return benches.hasSpare(MOST_BENCHES) ? benches.take() : null;
+    Segment takeHeapScratch() {
+        return heapScratch.hasSpare(MAX_HEAP_SCRATCH_SEGMENTS) ? heapScratch.take() : null;
     }
 
     /** An empty chain of this pool. Connections borrow these too, so that an idle one has none. */
@@ -54,7 +54,7 @@ public final class SegmentPool {
 
     /** Takes back an empty chain that nothing refers to any more. */
     public void recycle(Chain chain) {
-        chain.mayUseBench = false;
+        chain.mayUseHeapScratch = false;
         spareChains.add(chain);
     }
 

@@ -21,8 +21,8 @@ public final class Coalescing {
     /** Pauses fill turns by themselves, so after this many windows one without them shows whether reads still queue. */
     static final int PAUSED_WINDOWS = 7;
 
-    /** A peer is brisk unless its silence was this many times the pause. */
-    static final int PATIENCE = 16;
+    /** A peer counts as fast unless the gap before its read was this many times the pause. */
+    static final int MIN_GAP_FACTOR = 16;
 
     /** The rest of a window is left for its reads, which must fill it in time. */
     public static final Duration LONGEST = Duration.ofNanos(WINDOW_NANOS / 2);
@@ -32,7 +32,7 @@ public final class Coalescing {
     private int windowReads;
     private long windowTurns;
     private int turnReads;
-    private boolean briskPeer;
+    private boolean fastPeer;
     private int pausedWindowsLeft;
 
     Coalescing(long pauseNanos, long now) {
@@ -43,7 +43,7 @@ public final class Coalescing {
     /** Notes a read on a connection that had neither sent nor received for so long. */
     void read(long now, long silenceNanos) {
         turnReads++;
-        briskPeer |= silenceNanos < PATIENCE * pauseNanos;
+        fastPeer |= silenceNanos < MIN_GAP_FACTOR * pauseNanos;
         if (++windowReads == WINDOW_READS) {
             endWindow(now);
         }
@@ -60,11 +60,11 @@ public final class Coalescing {
         windowStart = now;
         windowReads = 0;
         windowTurns = 0;
-        briskPeer = false;
+        fastPeer = false;
     }
 
     private boolean windowSuits(long now) {
-        return !briskPeer && now - windowStart <= WINDOW_NANOS;
+        return !fastPeer && now - windowStart <= WINDOW_NANOS;
     }
 
     /** The pause before the next turn, or 0. Call it once a turn. */

@@ -43,7 +43,7 @@ final class Ending {
             phase = Phase.DRAINING;
             quietNanos = quiet;
             deadline = end;
-            core.residents.beginShutdown();
+            core.members.beginShutdown();
         } else if (phase == Phase.DRAINING) {
             quietNanos = Math.min(quietNanos, quiet);
             deadline = end - deadline < 0 ? end : deadline;
@@ -68,7 +68,7 @@ final class Ending {
     }
 
     private boolean isDrained() {
-        return core.residents.isEmpty() && holds.get() == 0;
+        return core.members.isEmpty() && holds.get() == 0;
     }
 
     void afterTurn(long now, boolean ranTasks) {
@@ -78,17 +78,17 @@ final class Ending {
         if (ranTasks) {
             lastTask = now;
         }
-        core.residents.tell();
-        core.residents.flush();
+        core.members.tell();
+        core.members.flush();
         if (phase == Phase.DRAINING && delay(now) == 0) {
             phase = Phase.ABORTING;
             deadline = now + ABORT_WAIT_NANOS;
-            if (!core.residents.isEmpty()) {
-                core.residents.beginAbort(timeUp());
-                core.residents.tell();
+            if (!core.members.isEmpty()) {
+                core.members.beginAbort(timeUp());
+                core.members.tell();
             }
         }
-        if (phase == Phase.ABORTING && (core.residents.isEmpty() || now - deadline >= 0)) {
+        if (phase == Phase.ABORTING && (core.members.isEmpty() || now - deadline >= 0)) {
             phase = Phase.OVER;
         }
     }
@@ -106,7 +106,7 @@ final class Ending {
     void finish(List<Runnable> accepted, @Nullable Throwable failure) {
         phase = Phase.OVER;
         try {
-            seeOut(accepted, failure);
+            finishShutdown(accepted, failure);
         } finally {
             runLateListeners();
         }
@@ -114,10 +114,10 @@ final class Ending {
         core.counters().publish(0, core.pool(), core.driver());
     }
 
-    private void seeOut(List<Runnable> accepted, @Nullable Throwable failure) {
+    private void finishShutdown(List<Runnable> accepted, @Nullable Throwable failure) {
         Throwable cause = failure != null ? failure : timeUp();
-        core.residents.beginAbort(cause);
-        core.residents.tell();
+        core.members.beginAbort(cause);
+        core.members.tell();
         for (Runnable task : accepted) {
             if (failure != null && task instanceof Abandonable abandonable) {
                 abandonable.abandon(failure);
@@ -126,13 +126,13 @@ final class Ending {
             }
         }
         // Those tasks may have brought sockets, which must be closed while there is a driver.
-        core.residents.tell();
+        core.members.tell();
         try {
             core.driver().close();
         } catch (Throwable e) {
             core.report("closing the transport failed", e);
         }
-        core.residents.evictAll();
+        core.members.forceAllClosed();
         core.timers.discardAll(failure);
         for (Abandonable work : takeOutstanding()) {
             work.abandon(cause);

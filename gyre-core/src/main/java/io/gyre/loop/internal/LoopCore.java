@@ -31,7 +31,7 @@ public final class LoopCore {
 
     final Inbox inbox;
     final Timers timers;
-    final Residents residents;
+    final LoopMembers members;
     final Ending ending;
     final Turn turn;
 
@@ -71,7 +71,7 @@ public final class LoopCore {
         counters = new LoopCounters(now);
         inbox = new Inbox(queue, driver);
         timers = new Timers(this, now);
-        residents = new Residents(this);
+        members = new LoopMembers(this);
         ending = new Ending(this);
         turn = new Turn(this, settings, now);
         termination = Loops.access().newPromise(this).uncancellable();
@@ -235,7 +235,7 @@ public final class LoopCore {
 
     /** The sockets on this loop and on their way to it. */
     public int occupancy() {
-        return placements.get() + counters.residents;
+        return placements.get() + counters.members;
     }
 
     public LoopStats stats() {
@@ -281,7 +281,7 @@ public final class LoopCore {
         return turn.began;
     }
 
-    /** Counts a read from a peer whose pace is unknown, and so may be brisk. */
+    /** Counts a read with no known gap before it. That turns read coalescing off. */
     public void received(int bytes) {
         received(bytes, turn.began);
     }
@@ -301,23 +301,23 @@ public final class LoopCore {
         timers.disarm(timer);
     }
 
-    /** A resident that is added after shutdown began is still told, later and never inside this call. */
-    public void add(Resident resident) {
-        residents.add(resident);
+    /** A member that is added after shutdown began is still told, later and never inside this call. */
+    public void add(LoopMember member) {
+        members.add(member);
     }
 
-    public void remove(Resident resident) {
-        residents.remove(resident);
+    public void remove(LoopMember member) {
+        members.remove(member);
     }
 
     /** A snapshot. */
-    public List<Resident> residents() {
-        return residents.snapshot();
+    public List<LoopMember> members() {
+        return members.snapshot();
     }
 
     /** Asks for one flush, after this turn's I/O or after its tasks, and always before the loop sleeps. */
-    public void requestFlush(Resident resident) {
-        residents.requestFlush(resident);
+    public void requestFlush(LoopMember member) {
+        members.requestFlush(member);
     }
 
     /** Sets the one hook that runs at the end of each turn while the budget is tight, even with the pool trimmed. */
@@ -383,7 +383,7 @@ public final class LoopCore {
     }
 
     /**
-     * Ends the loop as a crash would: users' tasks and timers never run, futures fail with the cause, residents are
+     * Ends the loop as a crash would: users' tasks and timers never run, futures fail with the cause, members are
      * aborted with it, and nothing is logged. It happens at once, or as the loop's own step ends if called from there.
      */
     public void kill(Throwable cause) {

@@ -29,7 +29,7 @@ public final class LoopCounters {
     long ioNanos;
     long taskNanos;
     long tasksRun;
-    int residents;
+    int members;
 
     private final long[] closes = new long[CloseCause.values().length];
     private long bytesReceived;

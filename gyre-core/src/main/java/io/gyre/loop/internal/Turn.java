@@ -36,7 +36,7 @@ final class Turn {
     private final SegmentPool pool;
     private final Inbox inbox;
     private final Timers timers;
-    private final Residents residents;
+    private final LoopMembers members;
     private final LoopCounters counters;
     private final @Nullable Watchdog watchdog;
     private final @Nullable WaitStrategy waitStrategy;
@@ -69,7 +69,7 @@ final class Turn {
         pool = core.pool();
         inbox = core.inbox;
         timers = core.timers;
-        residents = core.residents;
+        members = core.members;
         counters = core.counters();
         watchdog = core.group().watchdog;
         waitStrategy = settings.waitStrategy;
@@ -84,7 +84,7 @@ final class Turn {
 
     /** How long the loop has nothing to do, I/O aside: 0, a time, or {@link Driver#FOREVER}. */
     long delay(long from) {
-        if (residents.hasWork() || !inbox.isEmpty()) {
+        if (members.hasWork() || !inbox.isEmpty()) {
             return 0;
         }
         long delay = Math.min(timers.delay(from), core.ending.delay(from));
@@ -102,7 +102,7 @@ final class Turn {
         long budget = QUIET_BUDGET_NANOS;
         if (ready) {
             driver.dispatch();
-            residents.flush();
+            members.flush();
             tick();
             counters.ioNanos += now - began;
             budget = (now - began) * (100 - ioRatio) / ioRatio;
@@ -118,7 +118,7 @@ final class Turn {
             flooded = caughtUp && !ready && isFlood(tasks, now - lastUse);
             lastUse = now;
         }
-        tendMemory();
+        trimPool();
         core.ending.afterTurn(now, ranTasks);
         counters.turnEnded(began, now, timers.size(), pool, driver);
     }
@@ -172,8 +172,8 @@ final class Turn {
     private void runTimersAndTasks(long budget) {
         long start = now;
         boolean worked = ioRatio == 100 ? runAllPresent() : runBatches(budget);
-        if (worked || residents.hasWork()) {
-            residents.flush();
+        if (worked || members.hasWork()) {
+            members.flush();
             tick();
             counters.taskNanos += now - start;
             lastWork = now;
@@ -225,7 +225,7 @@ final class Turn {
         }
     }
 
-    private void tendMemory() {
+    private void trimPool() {
         pool.chargeHeap();
         if (pool.budget().isTight()) {
             if (now - nextTightTrim >= 0 || pool.budget().isExceeded()) {

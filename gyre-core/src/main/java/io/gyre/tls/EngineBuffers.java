@@ -11,20 +11,20 @@ import javax.net.ssl.SSLException;
  * Carries one record between Buffers and an engine. A loop's connections share it, as nothing stays in it between
  * calls. It is on the heap because the JDK's ciphers work on arrays, and would copy direct memory into one.
  */
-final class Scratch {
+final class EngineBuffers {
     /** Room for the largest record that the JDK's engine asks room for, which is twice the standard's. */
     private static final int BYTES = 34 * 1024;
 
-    private static final LoopLocal<Scratch> OF_LOOP = new LoopLocal<>(_ -> new Scratch());
+    private static final LoopLocal<EngineBuffers> OF_LOOP = new LoopLocal<>(_ -> new EngineBuffers());
 
     private final ByteBuffer source = ByteBuffer.allocate(BYTES);
     private final ByteBuffer target = ByteBuffer.allocate(BYTES);
     private final ByteBuffer[] sources = {source};
     private final ByteBuffer[] targets = {target};
 
-    private Scratch() {}
+    private EngineBuffers() {}
 
-    static Scratch ofThisLoop() {
+    static EngineBuffers ofThisLoop() {
         return OF_LOOP.get();
     }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It opens one record for each callback. The layers above have then dealt with all that came before the next, so a
  * pause, the end of the handshake, a close_notify and a bad record each take effect at their place in the stream.
  */
-final class Link {
+final class TlsConnection {
     private interface Work {
         void run() throws SSLException;
     }
@@ -34,7 +34,7 @@ final class Link {
     private final StageContext<Buffer, Buffer> context;
     private final SSLEngine engine;
     private final Duration handshakeTimeout;
-    private final Scratch scratch = Scratch.ofThisLoop();
+    private final EngineBuffers buffers = EngineBuffers.ofThisLoop();
     private final Records records;
     private final Promise<TlsSession> handshake;
 
@@ -56,7 +56,7 @@ final class Link {
     private boolean streamEnded;
     private boolean over;
 
-    Link(StageContext<Buffer, Buffer> context, SSLEngine engine, Duration handshakeTimeout) {
+    TlsConnection(StageContext<Buffer, Buffer> context, SSLEngine engine, Duration handshakeTimeout) {
         this.context = context;
         this.engine = engine;
         this.handshakeTimeout = handshakeTimeout;
@@ -118,7 +118,7 @@ final class Link {
     }
 
     private HandshakeStatus wrapOwnRecord() throws SSLException {
-        SSLEngineResult result = scratch.wrap(engine, gathered, 0, produced);
+        SSLEngineResult result = buffers.wrap(engine, gathered, 0, produced);
         if (result.bytesProduced() == 0 && result.getHandshakeStatus() == NEED_WRAP) {
             throw stuck(result);
         }
@@ -209,9 +209,9 @@ final class Link {
                 if (record != null && established && record.getByte(0) == Records.ALERT) {
                     // In a callback of its own, before which the writes of other threads arrive.
                     Buffer alert = records.setAside(record);
-                    context.execute(() -> openAlert(alert));
+                    context.execute(() -> decryptAlert(alert));
                 } else if (record != null) {
-                    open(record);
+                    decrypt(record);
                 }
             } catch (SSLException | RuntimeException e) {
                 engineFailed(e);
@@ -224,22 +224,22 @@ final class Link {
     }
 
     /** Under TLS 1.2 a close_notify ends our output too, so this is the last chance for replies. */
-    private void openAlert(Buffer record) {
+    private void decryptAlert(Buffer record) {
         try {
             if (!over) {
                 encrypt(1);
-                open(record);
+                decrypt(record);
             }
         } catch (SSLException | RuntimeException e) {
             engineFailed(e);
         }
     }
 
-    private void open(Buffer record) throws SSLException {
+    private void decrypt(Buffer record) throws SSLException {
         if (established && record.getByte(0) == Records.HANDSHAKE) {
             throw renegotiation();
         }
-        SSLEngineResult result = scratch.unwrap(engine, record, produced);
+        SSLEngineResult result = buffers.unwrap(engine, record, produced);
         if (!established && (result.getStatus() == Status.CLOSED || result.bytesProduced() > 0)) {
             throw new SSLHandshakeException("the peer closed or sent data before the TLS handshake had ended");
         }
@@ -296,7 +296,7 @@ final class Link {
     private void encrypt(int least) throws SSLException {
         int before = gathered.size();
         while (gathered.size() >= least) {
-            SSLEngineResult result = scratch.wrap(engine, gathered, Records.MAX_PLAINTEXT, produced);
+            SSLEngineResult result = buffers.wrap(engine, gathered, Records.MAX_PLAINTEXT, produced);
             if (result.bytesProduced() == 0 && result.getHandshakeStatus() != FINISHED) {
                 throw result.getStatus() == Status.CLOSED
                         ? new SSLException("cannot send " + gathered.size() + " more bytes: the peer has closed TLS in"
@@ -319,7 +319,7 @@ final class Link {
     void shutdownOutput() {
         shutdownWanted = true;
         if (established && !over) {
-            sayGoodbye();
+            sendCloseNotify();
             context.shutdownOutput();
         }
     }
@@ -327,14 +327,14 @@ final class Link {
     void close() {
         // A close with a cause may have cut the stream short, and a close_notify would say that it is whole.
         if (work == null && !over && context.closeCause() == null) {
-            sayGoodbye();
+            sendCloseNotify();
         }
         ended(null);
         context.demandInput(false);
         context.close();
     }
 
-    private void sayGoodbye() {
+    private void sendCloseNotify() {
         try {
             engine.closeOutbound();
             sendLastRecords();
@@ -344,7 +344,7 @@ final class Link {
     }
 
     private void sendLastRecords() throws SSLException {
-        while (scratch.wrap(engine, gathered, 0, produced).bytesProduced() > 0) {
+        while (buffers.wrap(engine, gathered, 0, produced).bytesProduced() > 0) {
             sendProduced();
         }
     }

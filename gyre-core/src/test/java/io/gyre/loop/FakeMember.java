@@ -1,19 +1,19 @@
 package io.gyre.loop;
 
 import io.gyre.loop.internal.LoopCore;
-import io.gyre.loop.internal.Resident;
+import io.gyre.loop.internal.LoopMember;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Records what its loop tells it. */
-final class FakeResident extends Resident {
+final class FakeMember extends LoopMember {
     final List<String> calls = new CopyOnWriteArrayList<>();
     volatile Throwable abortCause;
     Runnable onFlush = () -> {};
     Runnable onAbort = () -> {};
     private final LoopCore core;
 
-    FakeResident(LoopCore core) {
+    FakeMember(LoopCore core) {
         this.core = core;
     }
 
@@ -44,8 +44,8 @@ final class FakeResident extends Resident {
     }
 
     @Override
-    protected void evict() {
-        calls.add("evict");
+    protected void forceClosed() {
+        calls.add("forceClosed");
         leave();
     }
 }

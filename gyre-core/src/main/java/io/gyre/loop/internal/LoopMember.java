@@ -4,7 +4,7 @@ package io.gyre.loop.internal;
  * Something with a socket that lives on a loop, and that the loop must see out before it ends. All calls come on the
  * loop. A class, so that the loop can keep its place in it: there is one for every connection.
  */
-public abstract class Resident {
+public abstract class LoopMember {
     /** The place in the loop's list, or -1. */
     int index = -1;
 
@@ -22,5 +22,5 @@ public abstract class Resident {
     protected abstract void abort(Throwable cause);
 
     /** The driver has closed and the socket's {@code closed} event will never come: finish as if it had. */
-    protected abstract void evict();
+    protected abstract void forceClosed();
 }
