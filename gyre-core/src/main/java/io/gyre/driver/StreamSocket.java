@@ -10,6 +10,9 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
     /** What a send returns when it will finish later. */
     long IN_FLIGHT = 0;
 
+    /** What {@link #undeliveredBytes()} returns on a transport that cannot tell. */
+    long UNKNOWN = -1;
+
     /** A stream's events. */
     interface Listener extends Socket.Listener {
         void connected();
@@ -31,6 +34,14 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
 
         /** The send in flight has finished, having taken nothing. */
         void sendFailed(IOException cause);
+
+        /**
+         * The answer to {@link #check()}.
+         *
+         * @param failure what has broken the connection, such as a reset, if that was found and no other event has
+         *     reported it. Input that came before it can still be read, though its end may then look clean.
+         */
+        default void checked(@Nullable IOException failure) {}
     }
 
     /**
@@ -62,6 +73,26 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
      * at or before the position.
      */
     long sendFile(OpenFile file, long position, long bytes) throws IOException;
+
+    /**
+     * Has the driver look at the socket now, whatever the kernel has announced, so that a timeout does not blame the
+     * peer for a delay on this side. {@code checked} follows in a turn or two, unless the socket is closed or detached
+     * first. Before it come the events that the socket was ready for at this call: the outcome of a connect, some of
+     * the input or its end if it is reading, and the end of the send in flight if the kernel had finished it. Where
+     * {@link #undeliveredBytes()} is unknown, that send is also tried again. Call it again only after the answer.
+     */
+    default void check() {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * How many of the bytes that sends have taken the kernel still holds, because the peer's system has not acknowledged
+     * them; or {@link #UNKNOWN}. The end of output does not count, and the number stays as it was after a reset. On a
+     * Unix domain socket it measures what the peer has not read, overhead included. It costs a system call.
+     */
+    default long undeliveredBytes() {
+        return UNKNOWN;
+    }
 
     /** Ends the output. Call with no send in flight. */
     void shutdownOutput() throws IOException;
