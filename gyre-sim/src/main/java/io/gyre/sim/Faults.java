@@ -24,6 +24,7 @@ public final class Faults {
     double shortReads;
     double shortWrites;
     double lateCompletions;
+    double hiddenDelivery;
     double resets;
     double refusedConnects;
     double droppedConnects;
@@ -48,7 +49,7 @@ public final class Faults {
     public Faults none() {
         latency(Duration.ofMillis(1), Duration.ZERO).bandwidth(Long.MAX_VALUE).socketBuffers(256 * 1024);
         loopLag(Duration.ZERO).blockingTime(Duration.ofMillis(1), Duration.ofMillis(1));
-        shortReads(0).shortWrites(0).lateCompletions(0);
+        shortReads(0).shortWrites(0).lateCompletions(0).hiddenDelivery(0);
         resets(0).refusedConnects(0).droppedConnects(0);
         datagramLoss(0).datagramDuplication(0).datagramReordering(0);
         return partitions(Duration.ZERO, Duration.ZERO).crashes(Duration.ZERO, Duration.ZERO);
@@ -67,6 +68,7 @@ public final class Faults {
         shortReads = sometimes(0.02, 0.9);
         shortWrites = sometimes(0.02, 0.9);
         lateCompletions = sometimes(0.05, 1);
+        hiddenDelivery = dice.chance(0.3) ? 1 : 0;
         return this;
     }
 
@@ -142,6 +144,15 @@ public final class Faults {
     /** Sets how often, as on io_uring, a send finishes later, or data arrives after reading has stopped. */
     public Faults lateCompletions(double rate) {
         lateCompletions = rate(rate);
+        return changed();
+    }
+
+    /**
+     * Sets how often a new stream, as on NIO, cannot tell how much of its output the kernel has yet to deliver. Its
+     * close and its timeouts then have less to go by.
+     */
+    public Faults hiddenDelivery(double rate) {
+        hiddenDelivery = rate(rate);
         return changed();
     }
 

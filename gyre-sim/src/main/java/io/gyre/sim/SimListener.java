@@ -67,7 +67,7 @@ final class SimListener extends SimSocket<ListeningSocket.Listener> implements L
     }
 
     @Override
-    void dropSend() {}
+    void dropRequests() {}
 
     @Override
     void release() {

@@ -218,13 +218,13 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
     }
 
     @Override
-    void dropSend() {
+    void dropRequests() {
         inFlight = null;
     }
 
     @Override
     void release() {
-        dropSend();
+        dropRequests();
         arrivals.clear();
     }
 

@@ -51,8 +51,8 @@ abstract class SimSocket<L extends Socket.Listener> implements Socket<L> {
     /** Whether a read would yield anything. */
     abstract boolean hasInput();
 
-    /** Forgets the send in flight, if there is one. */
-    abstract void dropSend();
+    /** Forgets the send in flight and the check that is unanswered, if there are any. */
+    abstract void dropRequests();
 
     /** Does what closing the descriptor does. */
     abstract void release();
@@ -100,7 +100,7 @@ abstract class SimSocket<L extends Socket.Listener> implements Socket<L> {
             destroy();
             to.closed();
         } else if (detaching) {
-            dropSend();
+            dropRequests();
             leaveLoop();
             to.detached();
         } else {

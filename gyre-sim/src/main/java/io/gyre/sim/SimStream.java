@@ -3,6 +3,7 @@ package io.gyre.sim;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.internal.Segment;
+import io.gyre.driver.ConnectionResetException;
 import io.gyre.driver.OpenFile;
 import io.gyre.driver.StreamSocket;
 import java.io.IOException;
@@ -23,6 +24,9 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
 
     private record Send(Source source, long bytes) {}
 
+    /** Whether it is like NIO, which cannot ask the kernel how much it has delivered. */
+    private final boolean hidesDelivery = world.dice.chance(world.faults.hiddenDelivery);
+
     private @Nullable TcpEnd end;
     private @Nullable Handshake handshake;
     private @Nullable IOException connectFailure;
@@ -32,6 +36,9 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
     private boolean inputShut;
     private boolean inputOver;
     private boolean aborted;
+
+    /** In how many turns a check is answered, or zero if none was asked for. */
+    private int turnsUntilChecked;
 
     SimStream(Machine machine, ProtocolFamily family) {
         super(
@@ -54,7 +61,8 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
         if (inFlight != null || (reading && hasInput())) {
             changed();
         } else if (!connected && !connectedDue) {
-            refused(new SocketException(Addresses.failed("connect to", end().remote, "Connection reset by peer")));
+            refused(new ConnectionResetException(
+                    Addresses.failed("connect to", end().remote, "Connection reset by peer")));
         }
     }
 
@@ -127,6 +135,15 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
 
     @Override
     void fire(StreamSocket.Listener to) {
+        // A check that one of this turn's events asks for is answered in a later turn.
+        boolean checking = turnsUntilChecked > 0;
+        fireReadyEvents(to, checking && hidesDelivery);
+        if (checking && !isClosing() && machine.isUp()) {
+            continueCheck(to);
+        }
+    }
+
+    private void fireReadyEvents(StreamSocket.Listener to, boolean retrySend) {
         IOException failure = connectFailure;
         if (failure != null) {
             connectFailure = null;
@@ -140,13 +157,42 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
             machine.log(end + " connected");
             to.connected();
         } else if (inFlight != null) {
-            finishSend(inFlight, to);
+            finishSend(inFlight, retrySend, to);
         }
         for (int left = READS_IN_A_TURN; left > 0 && takeRead(); left--) {
             if (!read(to)) {
                 break;
             }
         }
+    }
+
+    @Override
+    public void check() {
+        if (turnsUntilChecked > 0) {
+            throw new AssertionError("a check must wait for the answer to the one before it");
+        }
+        turnsUntilChecked = world.dice.chance(world.faults.lateCompletions) ? 2 : 1;
+        changed();
+    }
+
+    private void continueCheck(StreamSocket.Listener to) {
+        if (--turnsUntilChecked > 0) {
+            changed();
+            return;
+        }
+        SocketException failure = connected ? end().takeError("check of") : null;
+        if (failure != null) {
+            machine.log(String.valueOf(failure.getMessage()));
+        }
+        to.checked(failure);
+    }
+
+    @Override
+    public long undeliveredBytes() {
+        if (hidesDelivery) {
+            return UNKNOWN;
+        }
+        return end == null ? 0 : end.undeliveredBytes();
     }
 
     @Override
@@ -223,10 +269,10 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
         return taken;
     }
 
-    private void finishSend(Send send, StreamSocket.Listener to) {
+    private void finishSend(Send send, boolean retry, StreamSocket.Listener to) {
         int taken;
         try {
-            taken = take(send, true);
+            taken = take(send, !retry);
         } catch (IOException e) {
             inFlight = null;
             to.sendFailed(e);
@@ -257,8 +303,9 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
     }
 
     @Override
-    void dropSend() {
+    void dropRequests() {
         inFlight = null;
+        turnsUntilChecked = 0;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.gyre.sim;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.internal.Segment;
+import io.gyre.driver.ConnectionResetException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -14,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class TcpEnd {
     private static final int PACKET_BYTES = 64 * 1024;
+
+    /** What can break a connection. */
+    private enum Failure {
+        RESET,
+        TIMEOUT
+    }
 
     final Machine machine;
     final Options options;
@@ -31,7 +38,12 @@ final class TcpEnd {
     private @Nullable Lane lane;
     private int sendCapacity;
     private int receiveCapacity;
-    private int unacknowledged;
+
+    /** The bytes written that the peer has not acknowledged. As on Linux, a reset leaves the number as it was. */
+    private int undelivered;
+
+    private long bytesWritten;
+    private long bytesRead;
 
     /** How much more the peer has said that it can take. */
     private long window;
@@ -46,7 +58,7 @@ final class TcpEnd {
     private boolean gone;
 
     /** Why the connection broke. Like Linux, it tells the first call that asks, and only that one. */
-    private @Nullable String error;
+    private @Nullable Failure failure;
 
     TcpEnd(Machine machine, Options options, SocketAddress local, SocketAddress remote) {
         this.machine = machine;
@@ -95,16 +107,28 @@ final class TcpEnd {
     /** How many bytes a send can take. Like Linux, it has a blocked sender wait until a good part is free. */
     int room(boolean blocked) throws SocketException {
         if (gone || outputEnded) {
-            String reason = takeError();
-            throw new SocketException(Addresses.failed("send to", remote, reason != null ? reason : "Broken pipe"));
+            SocketException error = takeError("send to");
+            throw error != null
+                    ? error
+                    : new ConnectionResetException(Addresses.failed("send to", remote, "Broken pipe"));
         }
-        int room = Math.max(0, sendCapacity - unsent.size() - unacknowledged);
+        int room = Math.max(0, sendCapacity - undelivered);
         return blocked && room < sendCapacity / 3 ? 0 : room;
     }
 
     void write(byte[] bytes) {
         unsent.add(bytes);
+        undelivered += bytes.length;
+        bytesWritten += bytes.length;
         transmit();
+    }
+
+    /** A Unix domain socket has no acknowledgements, so there it is what the peer has not read. */
+    int undeliveredBytes() {
+        if (local instanceof InetSocketAddress || lane == null) {
+            return undelivered;
+        }
+        return (int) (bytesWritten - peer().bytesRead);
     }
 
     /** Whether a read would yield data, the end or an error. */
@@ -115,21 +139,28 @@ final class TcpEnd {
     void read(Segment into, int count) {
         unread.moveTo(into.memory, into.tail, count);
         into.tail += count;
+        bytesRead += count;
         free(count);
     }
 
     /** With nothing left to read: throws unless the input has come to what looks like a clean end. */
     void checkEnd() throws SocketException {
-        String reason = endReceived ? null : takeError();
-        if (reason != null) {
-            throw new SocketException(Addresses.failed("receive from", remote, reason));
+        SocketException error = endReceived ? null : takeError("receive from");
+        if (error != null) {
+            throw error;
         }
     }
 
-    private @Nullable String takeError() {
-        String reason = error;
-        error = null;
-        return reason;
+    /** What broke the connection, or null if nothing did or an earlier call was told. */
+    @Nullable
+    SocketException takeError(String operation) {
+        Failure taken = failure;
+        failure = null;
+        return switch (taken) {
+            case null -> null;
+            case RESET -> new ConnectionResetException(Addresses.failed(operation, remote, "Connection reset by peer"));
+            case TIMEOUT -> new SocketException(Addresses.failed(operation, remote, "Connection timed out"));
+        };
     }
 
     void shutdownOutput() throws SocketException {
@@ -174,7 +205,6 @@ final class TcpEnd {
         while (unsent.size() > 0 && window > 0) {
             byte[] data = unsent.take((int) Math.min(Math.min(unsent.size(), PACKET_BYTES), window));
             window -= data.length;
-            unacknowledged += data.length;
             boolean fatal = peer.machine != machine && world.dice.chance(world.faults.resets);
             liveness.expectAnswer();
             send(data.length, fatal ? this::cut : () -> peer.dataArrived(data));
@@ -223,7 +253,7 @@ final class TcpEnd {
     private record Reset(TcpEnd target) implements Runnable {
         @Override
         public void run() {
-            target.broken("Connection reset by peer");
+            target.broken(Failure.RESET);
         }
     }
 
@@ -256,7 +286,7 @@ final class TcpEnd {
     }
 
     private void acknowledged(int bytes) {
-        unacknowledged -= bytes;
+        undelivered -= bytes;
         liveness.answered();
         if (closed && endSent && !liveness.isWaiting()) {
             machine.connections.remove(this);
@@ -285,12 +315,12 @@ final class TcpEnd {
     void cut() {
         if (!gone || !peer().gone) {
             world.trace.add("network", "resets " + machine.host + this);
-            broken("Connection reset by peer");
-            peer().broken("Connection reset by peer");
+            broken(Failure.RESET);
+            peer().broken(Failure.RESET);
         }
     }
 
-    private void broken(String reason) {
+    private void broken(Failure reason) {
         if (gone) {
             return;
         }
@@ -299,13 +329,13 @@ final class TcpEnd {
             unread.clear();
             endReceived = false;
         }
-        error = reason;
+        failure = reason;
         forget();
         onChange.run();
     }
 
     void timedOut() {
-        broken("Connection timed out");
+        broken(Failure.TIMEOUT);
         peer().probeIfSending();
     }
 
@@ -325,9 +355,8 @@ final class TcpEnd {
     }
 
     String describeBuffers() {
-        int unsentBytes = unsent.size() + unacknowledged;
         return (unread.size() > 0 ? ", " + unread.size() + " bytes unread" : "")
-                + (unsentBytes > 0 && !gone ? ", " + unsentBytes + " bytes undelivered" : "")
+                + (undelivered > 0 && !gone ? ", " + undelivered + " bytes undelivered" : "")
                 + (outputEnded ? ", output ended" : "")
                 + (endReceived ? ", input ended" : "")
                 + (gone ? ", broken" : lane != null && peer().gone ? ", unaware that its peer is gone" : "");
