@@ -103,6 +103,16 @@ public final class EventLoop implements ScheduledExecutorService {
         return new Promise<>(core);
     }
 
+    /**
+     * {@return a future of this loop with all the results, in the order of the futures} They may belong to any loops. It
+     * fails as soon as one of them does, and leaves the others running. Cancelling it, or timing it out, does the same to
+     * them all.
+     */
+    public <T extends @Nullable Object> LoopFuture<List<T>> allOf(
+            Collection<? extends LoopFuture<? extends T>> futures) {
+        return Futures.<T>allOf(core, List.copyOf(futures));
+    }
+
     /** Queues a task, also when called on this loop, and wakes the loop if it sleeps. */
     @Override
     public void execute(Runnable task) {

@@ -4,9 +4,11 @@ import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Simulator;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -14,6 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,28 +41,54 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
     private boolean awaited;
     private boolean uncancellable;
 
+    /** The futures that this one is waiting for, to which a cancellation is passed on. */
+    private List<? extends LoopFuture<?>> sources = List.of();
+
     Promise(LoopCore core) {
         this.core = core;
     }
 
     /** Completes this with a result, and returns false if it was already complete. */
     public boolean succeed(T value) {
-        return complete(value == null ? NULL : value, false);
+        return complete(value == null ? NULL : value, null);
     }
 
     /** Completes this with a failure, and returns false if it was already complete. */
     public boolean fail(Throwable cause) {
-        return complete(new Failure(Objects.requireNonNull(cause, "cause"), false), false);
+        return complete(new Failure(Objects.requireNonNull(cause, "cause"), false), null);
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        return outcome == null && complete(new Failure(new CancellationException(), mayInterruptIfRunning), true);
+        return outcome == null && cancelWith(new Failure(new CancellationException(), mayInterruptIfRunning));
     }
 
     /** As {@code cancel(true)}, with a timeout as the cause. */
     boolean timeOut(TimeoutException cause) {
-        return complete(new Failure(cause, true), true);
+        return cancelWith(new Failure(cause, true));
+    }
+
+    /** Cancels this and all that it waits for. It uses a queue, since recursion would overflow on a long chain. */
+    private boolean cancelWith(Failure failure) {
+        Queue<LoopFuture<?>> toCancel = new ArrayDeque<>(1);
+        boolean cancelled = complete(failure, toCancel);
+        while (toCancel.poll() instanceof Promise<?> source) {
+            source.complete(failure, toCancel);
+        }
+        return cancelled;
+    }
+
+    /** Has a cancellation of this passed on to those futures, at once if it has already happened. */
+    void waitFor(List<? extends LoopFuture<?>> futures) {
+        synchronized (this) {
+            if (outcome == null) {
+                sources = futures;
+                return;
+            }
+        }
+        if (outcome instanceof Failure failure) {
+            futures.forEach(future -> ((Promise<?>) future).cancelWith(failure));
+        }
     }
 
     /** Makes {@link #cancel} do nothing from now on, as suits a future that many share. Returns this promise. */
@@ -68,13 +97,18 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
         return this;
     }
 
-    private boolean complete(Object result, boolean cancelling) {
+    /** A cancellation passes a queue, and gets in it the futures that this one was waiting for. */
+    private boolean complete(Object result, @Nullable Queue<LoopFuture<?>> toCancel) {
         core.checkThread();
         synchronized (this) {
-            if (outcome != null || (cancelling && uncancellable)) {
+            if (outcome != null || (toCancel != null && uncancellable)) {
                 return false;
             }
             outcome = result;
+            if (toCancel != null) {
+                toCancel.addAll(sources);
+            }
+            sources = List.of();
             if (awaited) {
                 notifyAll();
             }
@@ -186,9 +220,9 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
             return resultNow(); // Ahead of the switch, whose first use links a call site.
         }
         switch (cause) {
-            case IOException e -> throw e;
-            case RuntimeException e -> throw e;
-            case Error e -> throw e;
+            case IOException e -> throw CallerFrames.addTo(e);
+            case RuntimeException e -> throw CallerFrames.addTo(e);
+            case Error e -> throw CallerFrames.addTo(e);
             default -> throw new CompletionException(cause);
         }
     }
@@ -253,8 +287,35 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
     }
 
     /** Completes another promise as this one, which must be complete, did. */
-    void copyTo(Promise<T> other) {
-        other.complete(Objects.requireNonNull(outcome), false);
+    void copyTo(Promise<? super T> other) {
+        other.complete(Objects.requireNonNull(outcome), null);
+    }
+
+    @Override
+    public <U extends @Nullable Object> LoopFuture<U> map(Function<? super T, ? extends U> function) {
+        Objects.requireNonNull(function, "function");
+        return Futures.<T, U>onSuccess(core, this, (result, next) -> next.succeed(function.apply(result)));
+    }
+
+    @Override
+    public <U extends @Nullable Object> LoopFuture<U> flatMap(
+            Function<? super T, ? extends LoopFuture<? extends U>> function) {
+        Objects.requireNonNull(function, "function");
+        return Futures.<T, U>onSuccess(core, this, (result, next) -> Futures.<U>follow(function.apply(result), next));
+    }
+
+    @Override
+    public <X extends Throwable> LoopFuture<T> recover(Class<X> type, Function<? super X, ? extends T> function) {
+        Objects.requireNonNull(function, "function");
+        return Futures.<T, X>onFailure(core, this, type, (cause, next) -> next.succeed(function.apply(cause)));
+    }
+
+    @Override
+    public <X extends Throwable> LoopFuture<T> recoverWith(
+            Class<X> type, Function<? super X, ? extends LoopFuture<? extends T>> function) {
+        Objects.requireNonNull(function, "function");
+        return Futures.<T, X>onFailure(
+                core, this, type, (cause, next) -> Futures.<T>follow(function.apply(cause), next));
     }
 
     @Override
