@@ -1,6 +1,7 @@
 package io.gyre.loop;
 
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.Simulator;
 import io.gyre.loop.internal.Timer;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -56,8 +57,15 @@ final class FutureTimeout<T extends @Nullable Object> extends Timer {
     /** The loop has gone, but the future may outlive it, as a group's termination does. */
     @Override
     protected void discard(@Nullable Throwable failure) {
-        if (!core.isSimulated() && !source.isDone()) {
+        if (source.isDone()) {
+            return;
+        }
+        Simulator simulator = core.simulator();
+        if (simulator == null) {
             Thread.startVirtualThread(this::awaitOffLoop);
+        } else {
+            Runnable cancel = simulator.runOffLoop(this::expire, Math.max(0, deadline - core.nanoTime()));
+            limited.addListener(_ -> cancel.run());
         }
     }
 

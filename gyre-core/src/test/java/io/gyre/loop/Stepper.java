@@ -109,6 +109,11 @@ final class Stepper implements Simulator {
     }
 
     @Override
+    public Runnable runOffLoop(Runnable task, long delayNanos) {
+        throw new UnsupportedOperationException("a stepper keeps no time for a group that has ended");
+    }
+
+    @Override
     public void workArrived(LoopCore target) {
         arrivals++;
     }

@@ -17,7 +17,8 @@ public final class Faults {
     long latency;
     long jitter;
     long bytesPerSecond;
-    int socketBuffer;
+    int sendBuffer;
+    int receiveBuffer;
     long loopLag;
     long blockingLeast;
     long blockingMost;
@@ -25,6 +26,7 @@ public final class Faults {
     double shortWrites;
     double lateCompletions;
     double hiddenDelivery;
+    double lossyResets;
     double resets;
     double refusedConnects;
     double droppedConnects;
@@ -36,12 +38,14 @@ public final class Faults {
     private final Dice dice;
     private final Outages partitions;
     private final Outages crashes;
+    private final Outages stalls;
 
     Faults(World world, Dice dice) {
         this.world = world;
         this.dice = dice;
         partitions = new Outages(world, world.network::partitionAtRandom);
         crashes = new Outages(world, world.network::crashAtRandom);
+        stalls = new Outages(world, world.network::stallAtRandom);
         harmless();
     }
 
@@ -50,8 +54,9 @@ public final class Faults {
         latency(Duration.ofMillis(1), Duration.ZERO).bandwidth(Long.MAX_VALUE).socketBuffers(256 * 1024);
         loopLag(Duration.ZERO).blockingTime(Duration.ofMillis(1), Duration.ofMillis(1));
         shortReads(0).shortWrites(0).lateCompletions(0).hiddenDelivery(0);
-        resets(0).refusedConnects(0).droppedConnects(0);
+        lossyResets(0).resets(0).refusedConnects(0).droppedConnects(0);
         datagramLoss(0).datagramDuplication(0).datagramReordering(0);
+        stalls(Duration.ZERO, Duration.ZERO);
         return partitions(Duration.ZERO, Duration.ZERO).crashes(Duration.ZERO, Duration.ZERO);
     }
 
@@ -61,7 +66,7 @@ public final class Faults {
         latency = (long) dice.scale(20 * MICROSECOND, 50 * MILLISECOND);
         jitter = (long) sometimes(latency / 10.0, (double) latency);
         bytesPerSecond = (long) dice.scale(1e6, 1e10);
-        socketBuffer = (int) dice.scale(2 * 1024, 1024 * 1024);
+        socketBuffers((int) dice.scale(2 * 1024, 1024 * 1024));
         loopLag = (long) sometimes(MICROSECOND, MILLISECOND);
         blockingLeast = (long) dice.scale(10 * MICROSECOND, 10 * MILLISECOND);
         blockingMost = 10 * blockingLeast;
@@ -69,10 +74,14 @@ public final class Faults {
         shortWrites = sometimes(0.02, 0.9);
         lateCompletions = sometimes(0.05, 1);
         hiddenDelivery = dice.chance(0.3) ? 1 : 0;
+        lossyResets = sometimes(0.1, 1);
         return this;
     }
 
-    /** Draws every fault from the seed. Each is off in some runs, so that no one of them hides the others. */
+    /**
+     * Draws every fault of the network from the seed, and crashes too. Each is off in some runs, so that no one of them
+     * hides the others. It adds no {@link #stalls}, so timers stay punctual.
+     */
     public Faults hostile() {
         harmless();
         resets = sometimes(0.001, 0.05);
@@ -109,7 +118,17 @@ public final class Faults {
     /** Sets the send and receive buffers of new streams that have no {@code SO_SNDBUF} or {@code SO_RCVBUF}. */
     public Faults socketBuffers(int bytes) {
         Require.positive("a socket buffer", bytes);
-        socketBuffer = bytes;
+        receiveBuffer = bytes;
+        return sendBuffers(bytes);
+    }
+
+    /**
+     * Like {@link #socketBuffers}, for the send buffer alone. Linux lets it grow to 4 MiB. A sender that has filled it
+     * hears nothing until a third is free, which takes long if the peer reads slowly.
+     */
+    public Faults sendBuffers(int bytes) {
+        Require.positive("a socket buffer", bytes);
+        sendBuffer = bytes;
         return changed();
     }
 
@@ -153,6 +172,15 @@ public final class Faults {
      */
     public Faults hiddenDelivery(double rate) {
         hiddenDelivery = rate(rate);
+        return changed();
+    }
+
+    /**
+     * Sets how often a reset, whatever caused it, destroys the input that had arrived and was not yet read. Output that
+     * was not yet sent is always lost.
+     */
+    public Faults lossyResets(double rate) {
+        lossyResets = rate(rate);
         return changed();
     }
 
@@ -211,6 +239,17 @@ public final class Faults {
      */
     public Faults crashes(Duration gap, Duration longest) {
         changed().crashes.set(nanos("the gap", gap), nanos("a crash's length", longest));
+        return this;
+    }
+
+    /**
+     * {@linkplain Host#stall Stalls} a host at random.
+     *
+     * @param gap the mean time from one stall's end to the next, or zero for none
+     * @param longest the longest that one lasts
+     */
+    public Faults stalls(Duration gap, Duration longest) {
+        changed().stalls.set(nanos("the gap", gap), nanos("a stall's length", longest));
         return this;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.loop.EventLoopGroup;
 import java.net.InetAddress;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +95,17 @@ public final class Host {
             world.trace.add(name, "crashes");
             powerOff(name + " crashed");
         }
+    }
+
+    /**
+     * Has the host's process stand still from now on, as in a long garbage collection, and returns at once. No loop
+     * turns and no blocking call ends, while its kernel goes on accepting, receiving and sending. Afterwards a loop may
+     * run its overdue timers before it sees the input that came meanwhile.
+     */
+    public void stall(Duration duration) {
+        requireUp();
+        long nanos = Faults.nanos("a stall's length", duration);
+        world.clock.after(nanos, machine.stall());
     }
 
     /** Starts the host afresh, crashing it first if it is up, and runs its program if it has one. */

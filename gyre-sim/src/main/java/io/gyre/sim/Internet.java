@@ -164,6 +164,14 @@ final class Internet {
         };
     }
 
+    @Nullable
+    Runnable stallAtRandom() {
+        List<Host> candidates = hosts.values().stream().filter(Host::isUp).toList();
+        return candidates.isEmpty()
+                ? null
+                : world.dice.oneOf(candidates).machine().stall();
+    }
+
     /** What a run that is stuck may be stuck on. */
     List<String> describe() {
         List<String> lines = new ArrayList<>();

@@ -37,7 +37,9 @@ final class Machine implements Network, Simulator {
     final Set<TcpEnd> connections = new LinkedHashSet<>();
 
     private final List<LoopCore> loops = new ArrayList<>();
+    private final List<Runnable> afterStall = new ArrayList<>();
     private int groups;
+    private int stalls;
     private boolean up = true;
 
     Machine(World world, Host host) {
@@ -76,6 +78,35 @@ final class Machine implements Network, Simulator {
         return up;
     }
 
+    /** Stops the process, and returns what lets it go on. Stalls may overlap. */
+    Runnable stall() {
+        if (stalls++ == 0) {
+            log("stalls");
+        }
+        return this::endStall;
+    }
+
+    private void endStall() {
+        if (--stalls == 0) {
+            log("runs again");
+            afterStall.forEach(action -> world.clock.after(0, () -> whenRunning(action)));
+            afterStall.clear();
+        }
+    }
+
+    boolean isStalled() {
+        return stalls > 0;
+    }
+
+    /** Runs some of the process's work now, or after the stall, or never if the host crashes first. */
+    void whenRunning(Runnable action) {
+        if (isStalled()) {
+            afterStall.add(action);
+        } else if (up) {
+            action.run();
+        }
+    }
+
     /** The network goes first, so that nothing that the dying loops do is seen outside. */
     void powerOff(String why) {
         if (up) {
@@ -105,6 +136,9 @@ final class Machine implements Network, Simulator {
             return List.of(host + " is down");
         }
         List<String> lines = new ArrayList<>();
+        if (isStalled()) {
+            lines.add(host + " is stalled");
+        }
         sockets.stream().limit(SOCKETS_DESCRIBED).forEach(socket -> lines.add(host + " " + socket.describe()));
         if (sockets.size() > SOCKETS_DESCRIBED) {
             lines.add(host + " has " + (sockets.size() - SOCKETS_DESCRIBED) + " more sockets");
@@ -156,12 +190,17 @@ final class Machine implements Network, Simulator {
     public void runBlocking(Runnable call) {
         checkThread();
         Faults faults = world.faults;
-        world.clock.after(faults.blockingLeast + world.dice.upTo(faults.blockingMost - faults.blockingLeast), () -> {
-            if (up) {
-                log("runs a blocking call");
-                call.run();
-            }
-        });
+        long duration = faults.blockingLeast + world.dice.upTo(faults.blockingMost - faults.blockingLeast);
+        Runnable logged = () -> {
+            log("runs a blocking call");
+            call.run();
+        };
+        world.clock.after(duration, () -> whenRunning(logged));
+    }
+
+    @Override
+    public Runnable runOffLoop(Runnable task, long delayNanos) {
+        return world.clock.after(delayNanos, task)::cancel;
     }
 
     @Override
@@ -173,7 +212,7 @@ final class Machine implements Network, Simulator {
     @Override
     public void reported(LoopCore loop, String what, Throwable cause) {
         world.trace.add(loop.name(), what + ": " + cause.getClass().getName());
-        if (cause instanceof AssertionError && up) {
+        if (up && world.failsRun.test(cause)) {
             world.clock.fail(cause);
         }
     }

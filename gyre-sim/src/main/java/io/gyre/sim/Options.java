@@ -29,10 +29,14 @@ final class Options {
     private final Set<String> supported;
     private final Map<String, Object> values = new HashMap<>();
 
-    Options(Set<String> supported, int bufferBytes) {
+    Options(Set<String> supported, Faults faults) {
+        this(supported, faults.receiveBuffer, faults.sendBuffer);
+    }
+
+    Options(Set<String> supported, int receiveBuffer, int sendBuffer) {
         this.supported = supported;
-        values.put("SO_RCVBUF", bufferBytes);
-        values.put("SO_SNDBUF", bufferBytes);
+        values.put("SO_RCVBUF", receiveBuffer);
+        values.put("SO_SNDBUF", sendBuffer);
     }
 
     private static Set<String> names(String list) {

@@ -18,6 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class SimDriver implements Driver {
     private static final int SOCKETS_IN_A_TURN = 256;
 
+    private enum State {
+        WAITING,
+        STEPPING,
+        STALLED,
+        CLOSED
+    }
+
     final Machine machine;
     final SegmentPool pool;
     final Set<SimSocket<?>> attached = new LinkedHashSet<>();
@@ -26,8 +33,10 @@ final class SimDriver implements Driver {
     private final SequencedSet<SimSocket<?>> ready = new LinkedHashSet<>();
     private @Nullable LoopCore core;
     private Scheduler.@Nullable Event nextStep;
-    private boolean stepping;
-    private boolean closed;
+    private State state = State.WAITING;
+
+    /** Whether the next wait returns no events, as a system call does that a stop signal has interrupted. */
+    private boolean interrupted;
 
     SimDriver(Machine machine, SegmentPool pool) {
         this.machine = machine;
@@ -51,7 +60,7 @@ final class SimDriver implements Driver {
 
     private void stepWithin(long delay, boolean spinning) {
         long lag = world.faults.loopLag;
-        if (stepping || closed || (nextStep != null && nextStep.time <= world.clock.now() + delay + lag)) {
+        if (state != State.WAITING || (nextStep != null && nextStep.time <= world.clock.now() + delay + lag)) {
             return;
         }
         cancelStep();
@@ -59,12 +68,20 @@ final class SimDriver implements Driver {
     }
 
     private void step(boolean spinning) {
+        nextStep = null;
+        if (machine.isStalled()) {
+            state = State.STALLED;
+            machine.whenRunning(this::continueAfterStall);
+            return;
+        }
         LoopCore loop = requireNonNull(core);
         world.clock.spins = spinning && ready.isEmpty() ? world.clock.spins + 1 : 0;
-        nextStep = null;
-        stepping = true;
+        state = State.STEPPING;
         loop.step();
-        stepping = false;
+        if (state == State.CLOSED) {
+            return;
+        }
+        state = State.WAITING;
         long deadline = loop.nextDeadline();
         if (!ready.isEmpty()) {
             stepWithin(0, false);
@@ -73,6 +90,12 @@ final class SimDriver implements Driver {
         } else if (deadline != LoopCore.NO_DEADLINE) {
             stepWithin(deadline - world.clock.now(), false);
         }
+    }
+
+    private void continueAfterStall() {
+        state = State.WAITING;
+        interrupted = world.dice.chance(0.5);
+        stepWithin(0, false);
     }
 
     private void cancelStep() {
@@ -87,7 +110,9 @@ final class SimDriver implements Driver {
 
     @Override
     public boolean await(long timeoutNanos) {
-        return !ready.isEmpty();
+        boolean hasEvents = !interrupted && !ready.isEmpty();
+        interrupted = false;
+        return hasEvents;
     }
 
     @Override
@@ -109,7 +134,7 @@ final class SimDriver implements Driver {
 
     @Override
     public void close() {
-        closed = true;
+        state = State.CLOSED;
         cancelStep();
         List.copyOf(attached).forEach(SimSocket::destroy);
         ready.clear();

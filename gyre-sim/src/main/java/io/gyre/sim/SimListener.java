@@ -21,7 +21,7 @@ final class SimListener extends SimSocket<ListeningSocket.Listener> implements L
                 machine.streamPorts,
                 new Options(
                         family == StandardProtocolFamily.UNIX ? Options.UNIX_LISTENER : Options.TCP_LISTENER,
-                        machine.world.faults.socketBuffer));
+                        machine.world.faults));
     }
 
     @Override
@@ -37,7 +37,7 @@ final class SimListener extends SimSocket<ListeningSocket.Listener> implements L
     }
 
     Options childOptions() {
-        Options child = new Options(isUnix() ? Options.UNIX_STREAM : Options.TCP_STREAM, world.faults.socketBuffer);
+        Options child = new Options(isUnix() ? Options.UNIX_STREAM : Options.TCP_STREAM, world.faults);
         child.inherit(options);
         return child;
     }

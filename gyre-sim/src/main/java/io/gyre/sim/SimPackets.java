@@ -41,7 +41,7 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
     private boolean unreachable;
 
     SimPackets(Machine machine, ProtocolFamily family) {
-        super(machine, family, machine.packetPorts, new Options(Options.UDP, BUFFER_BYTES));
+        super(machine, family, machine.packetPorts, new Options(Options.UDP, BUFFER_BYTES, BUFFER_BYTES));
     }
 
     @Override

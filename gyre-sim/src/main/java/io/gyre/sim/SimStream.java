@@ -47,7 +47,7 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
                 machine.streamPorts,
                 new Options(
                         family == StandardProtocolFamily.UNIX ? Options.UNIX_STREAM : Options.TCP_STREAM,
-                        machine.world.faults.socketBuffer));
+                        machine.world.faults));
     }
 
     SimStream(TcpEnd accepted, ProtocolFamily family) {

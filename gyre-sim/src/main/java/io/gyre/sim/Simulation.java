@@ -3,6 +3,7 @@ package io.gyre.sim;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
@@ -149,6 +150,23 @@ public final class Simulation {
     public void setTimeLimit(Duration limit) {
         Faults.nanos("the time limit", limit);
         checked().clock.limit = limit;
+    }
+
+    /**
+     * Makes the run strict. From now on it fails on every exception that Gyre would log and survive: one from a
+     * handler, stage, codec, task, timer or listener, and a limit that is exceeded. A connection's own failures, such as
+     * a reset or a timeout, do not count.
+     *
+     * @param expected the types that are still allowed, with their subtypes, in place of those of an earlier call
+     */
+    @SafeVarargs
+    public final void failOnExceptions(Class<? extends Throwable>... expected) {
+        List<Class<? extends Throwable>> allowed = new ArrayList<>();
+        for (Class<? extends Throwable> type : expected) {
+            allowed.add(requireNonNull(type, "an expected type"));
+        }
+        checked().failsRun =
+                cause -> cause instanceof AssertionError || allowed.stream().noneMatch(type -> type.isInstance(cause));
     }
 
     /** Adds a line to the trace, under the name of the loop that is running. */

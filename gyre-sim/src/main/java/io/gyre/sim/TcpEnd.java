@@ -325,7 +325,8 @@ final class TcpEnd {
             return;
         }
         // Linux lets a program read what came before a reset, and other systems do not.
-        if (unread.size() > 0 && world.dice.chance(world.faults.shortReads)) {
+        if (unread.size() > 0 && world.dice.chance(world.faults.lossyResets)) {
+            machine.log(this + " loses " + unread.size() + " unread bytes");
             unread.clear();
             endReceived = false;
         }

@@ -2,6 +2,7 @@ package io.gyre.sim;
 
 import io.gyre.loop.internal.LoopCore;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 
 /** What all parts of one run share. */
 final class World {
@@ -12,6 +13,9 @@ final class World {
     final Faults faults;
     final Internet network;
     boolean ended;
+
+    /** Which of the exceptions that a loop survives end the run. */
+    Predicate<Throwable> failsRun = AssertionError.class::isInstance;
 
     World(SplittableRandom source) {
         dice = new Dice(source.split());

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,31 @@ class SimulationRunTest {
         LoopFuture<String> never = simulation.host("a").group().next().newPromise();
         assertThatThrownBy(() -> never.get(10, TimeUnit.MINUTES)).isInstanceOf(TimeoutException.class);
         assertThat(simulation.elapsed()).isEqualTo(Duration.ofMinutes(10));
+    }
+
+    @SimulationTest(seeds = 10)
+    void aFuturesTimeoutOutlivesItsGroup(Simulation simulation) throws Exception {
+        simulation.faults().none();
+        Host host = simulation.host("a");
+        EventLoop loop = host.group().next();
+        List<LoopFuture<?>> limited = new ArrayList<>();
+        limited.add(loop.newPromise().orTimeout(Duration.ofMinutes(1)));
+        simulation.runFor(Duration.ofSeconds(1));
+        limited.add(loop.newPromise().orTimeout(Duration.ofMinutes(2)));
+        if (simulation.seed() % 2 == 0) {
+            host.crash();
+        } else {
+            host.group().close();
+        }
+        limited.add(loop.newPromise().orTimeout(Duration.ofMinutes(3)));
+        for (int i = 0; i < limited.size(); i++) {
+            assertThatThrownBy(limited.get(i)::sync).hasCauseInstanceOf(TimeoutException.class);
+            assertThat(simulation.elapsed()).hasMinutes(i + 1);
+        }
+
+        Promise<String> inTime = loop.newPromise();
+        simulation.schedule(() -> inTime.succeed("done"), Duration.ofSeconds(1));
+        assertThat(inTime.orTimeout(Duration.ofMinutes(1)).sync()).isEqualTo("done");
     }
 
     @SimulationTest(seeds = 10)

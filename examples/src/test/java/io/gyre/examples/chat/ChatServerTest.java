@@ -53,6 +53,7 @@ class ChatServerTest {
     }
 
     private static ChatServer start(Simulation sim, Limits limits) throws Exception {
+        sim.failOnExceptions();
         var chat = new ChatServer();
         var server = new ServerBootstrap().group(sim.host("chat").group()).childLimits(limits);
         server.childPipeline(chat::serve).bind(PORT).sync();

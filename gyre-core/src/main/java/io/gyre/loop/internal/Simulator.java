@@ -18,6 +18,9 @@ public interface Simulator {
     /** Runs a blocking call later, outside any loop's step. */
     void runBlocking(Runnable call);
 
+    /** Runs a task after a delay, outside any loop's step, even if the group has ended. Returns what cancels it. */
+    Runnable runOffLoop(Runnable task, long delayNanos);
+
     /** The loop has been given a task. It may be in mid-step, so this only takes note. */
     void workArrived(LoopCore loop);
 
