@@ -16,6 +16,8 @@ public final class StreamProbe extends Probe implements StreamSocket.Listener {
     public boolean inputEnded;
     public boolean inFlight;
     public long unsent;
+    public int checks;
+    public IOException checkFailure;
 
     private Segment next;
     private OpenFile file;
@@ -129,6 +131,21 @@ public final class StreamProbe extends Probe implements StreamSocket.Listener {
     public void sendFailed(IOException cause) {
         record("sendFailed", cause);
         endFlight();
+    }
+
+    /** Checks the socket, and returns the failure in the answer. */
+    public IOException check() throws IOException {
+        int before = checks;
+        socket.check();
+        rig.until(() -> checks > before);
+        return checkFailure;
+    }
+
+    @Override
+    public void checked(IOException failure) {
+        record("checked");
+        checks++;
+        checkFailure = failure;
     }
 
     private void endFlight() {

@@ -1,6 +1,7 @@
 package io.gyre.netty;
 
 import io.gyre.buffer.internal.Segment;
+import io.gyre.driver.ConnectionResetException;
 import io.gyre.driver.Driver;
 import io.gyre.driver.Network;
 import io.gyre.driver.StreamSocket;
@@ -217,13 +218,12 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
     }
 
     void noteFailure(Throwable cause) {
-        if (!(cause instanceof IOException)) {
-            noteCloseCause(CloseCause.ERROR);
-        } else {
-            String message = String.valueOf(cause.getMessage());
-            boolean reset = message.contains("reset") || message.contains("Broken pipe");
-            noteCloseCause(reset ? CloseCause.RESET : CloseCause.IO_ERROR);
-        }
+        noteCloseCause(
+                switch (cause) {
+                    case ConnectionResetException _ -> CloseCause.RESET;
+                    case IOException _ -> CloseCause.IO_ERROR;
+                    default -> CloseCause.ERROR;
+                });
     }
 
     private void noteCloseCause(CloseCause cause) {

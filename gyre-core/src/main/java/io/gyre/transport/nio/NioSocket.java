@@ -2,6 +2,7 @@ package io.gyre.transport.nio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gyre.driver.ConnectionResetException;
 import io.gyre.driver.PacketSocket.Membership;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
@@ -12,12 +13,15 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketOption;
+import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +38,8 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
     long token;
 
     private @Nullable SocketFile file;
+    private boolean outputShutDown;
+    private boolean failureReported;
 
     NioSocket(SelectableChannel channel, ProtocolFamily family) {
         this.channel = channel;
@@ -112,7 +118,7 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
         try {
             return stream().connect(target);
         } catch (IOException e) {
-            throw Failures.restate("connect to", remote, e);
+            throw restate("connect to", remote, e);
         }
     }
 
@@ -121,7 +127,7 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
         try {
             return stream().finishConnect();
         } catch (IOException e) {
-            throw Failures.restate("connect to", remote, e);
+            throw restate("connect to", remote, e);
         }
     }
 
@@ -153,6 +159,7 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
     public final void shutdownOutput() throws IOException {
         try {
             stream().shutdownOutput();
+            outputShutDown = true;
         } catch (IOException e) {
             throw failure("ending the output to", e);
         }
@@ -165,14 +172,50 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
         throw new UnsupportedOperationException("only a datagram socket can join a group");
     }
 
+    /** As {@link io.gyre.transport.socket.Transfers#takeFailure}. */
+    final @Nullable IOException takeFailure() {
+        // A peer's orderly close is a hang-up too, on a Unix domain socket or once this side's output has ended.
+        if (failureReported || outputShutDown || family == StandardProtocolFamily.UNIX || !isHungUp()) {
+            return null;
+        }
+        return failure("connection to", new SocketException("Connection reset"));
+    }
+
+    /**
+     * Whether the system has marked the channel as failed or hung up. The JDK has no call for that, but in those states
+     * a selector reports every operation of interest, and otherwise never {@code OP_CONNECT} for a connected channel.
+     * The loop's own selector will not do, because among thousands of ready channels it need not mention this one.
+     */
+    private boolean isHungUp() {
+        try (Selector selector = channel.provider().openSelector()) {
+            channel.register(selector, SelectionKey.OP_CONNECT);
+            return selector.selectNow() > 0;
+        } catch (IOException e) {
+            // Descriptors are short, which says nothing about the connection. The next check asks again.
+            return false;
+        }
+    }
+
     /** Adds the operation and the peer, or the local address of a listening socket. */
     final IOException failure(String operation, Exception cause) {
+        failureReported = true;
         try {
             SocketAddress subject = channel instanceof ServerSocketChannel ? localAddress() : remoteAddress();
-            return Failures.restate(operation, subject, cause);
+            return restate(operation, subject, cause);
         } catch (IOException closed) {
-            return Failures.restate(operation, null, cause);
+            return restate(operation, null, cause);
         }
+    }
+
+    private IOException restate(String operation, @Nullable SocketAddress subject, Exception cause) {
+        // The JDK's subclasses of these two already name another error.
+        boolean untyped = cause.getClass() == IOException.class || cause.getClass() == SocketException.class;
+        if (channel instanceof SocketChannel && untyped && Resets.isReset(cause)) {
+            IOException reset = new ConnectionResetException(Failures.message(operation, subject, cause.getMessage()));
+            reset.initCause(cause);
+            return reset;
+        }
+        return Failures.restate(operation, subject, cause);
     }
 
     // The JDK turns a positive SO_LINGER off for a registered channel, but would block on any other.

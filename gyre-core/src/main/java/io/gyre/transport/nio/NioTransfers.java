@@ -5,6 +5,7 @@ import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
 import io.gyre.driver.PacketSocket.Packet;
+import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
@@ -89,6 +90,16 @@ final class NioTransfers implements Transfers {
         } finally {
             Arrays.fill(gathered, 0, count, null);
         }
+    }
+
+    @Override
+    public @Nullable IOException takeFailure(RawSocket stream) {
+        return ((NioSocket) stream).takeFailure();
+    }
+
+    @Override
+    public long undeliveredBytes(RawSocket stream) {
+        return StreamSocket.UNKNOWN;
     }
 
     @Override

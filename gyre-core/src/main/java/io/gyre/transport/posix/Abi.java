@@ -40,6 +40,9 @@ public enum Abi {
     SO_REUSEPORT(15, 0x200),
     SO_PEERNAME(28, NONE),
     SO_NOSIGPIPE(NONE, 0x1022),
+    SO_NWRITE(NONE, 0x1024),
+    // The C library has it only under its older name.
+    SIOCOUTQ("TIOCOUTQ", 0x5411, NONE),
 
     IPPROTO_TCP(6, 6),
     TCP_NODELAY(1, 1),

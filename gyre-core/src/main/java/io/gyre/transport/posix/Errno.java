@@ -2,6 +2,7 @@ package io.gyre.transport.posix;
 
 import static io.gyre.transport.posix.Platform.NONE;
 
+import io.gyre.driver.ConnectionResetException;
 import io.gyre.transport.socket.Failures;
 import java.io.IOException;
 import java.net.BindException;
@@ -101,6 +102,10 @@ public enum Errno {
         return "error number " + -result;
     }
 
+    static boolean isReset(long result) {
+        return ECONNRESET.is(result) || EPIPE.is(result);
+    }
+
     /** Whether a failed accept concerns only a connection that died in the backlog, so the next may be tried at once. */
     public static boolean isPassingAcceptFailure(long result) {
         return ECONNABORTED.is(result)
@@ -130,6 +135,9 @@ public enum Errno {
         }
         if (connecting && (ECONNREFUSED.is(result) || ETIMEDOUT.is(result) || EAGAIN.is(result))) {
             return new ConnectException(message);
+        }
+        if (isReset(result)) {
+            return new ConnectionResetException(message);
         }
         return EHOSTUNREACH.is(result) ? new NoRouteToHostException(message) : new SocketException(message);
     }

@@ -26,6 +26,8 @@ public enum Libc {
     GETRLIMIT,
     GETSOCKNAME,
     GETSOCKOPT,
+    /** Variadic, so only for Linux. */
+    IOCTL,
     KEVENT,
     KQUEUE,
     LISTEN,

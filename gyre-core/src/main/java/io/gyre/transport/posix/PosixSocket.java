@@ -31,6 +31,7 @@ public final class PosixSocket implements RawSocket {
     boolean lingers;
 
     private int fd;
+    private boolean finQueued;
 
     PosixSocket(int fd, Kind kind) {
         this.fd = fd;
@@ -182,16 +183,25 @@ public final class PosixSocket implements RawSocket {
 
     @Override
     public void shutdownOutput() throws IOException {
-        shutdown(Abi.SHUT_WR, "ending the output to");
+        if (shutdown(Abi.SHUT_WR, "ending the output to") && family() != StandardProtocolFamily.UNIX) {
+            finQueued = true;
+        }
     }
 
-    private void shutdown(Abi direction, String operation) throws IOException {
+    /** Whether TCP was given an end of output to send, which Linux counts like a byte. */
+    boolean isFinQueued() {
+        return finQueued;
+    }
+
+    /** Returns whether the socket was still connected. */
+    private boolean shutdown(Abi direction, String operation) throws IOException {
         try (Scratch scratch = new Scratch(0)) {
             int result = scratch.call(Libc.SHUTDOWN, openFd(), direction.value, 0);
             // After a reset both directions have already ended, and the next receive says why.
             if (result < 0 && !Errno.ENOTCONN.is(result)) {
                 throw failure(result, operation);
             }
+            return result == 0;
         }
     }
 

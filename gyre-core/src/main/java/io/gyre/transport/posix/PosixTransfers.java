@@ -4,6 +4,7 @@ import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
 import io.gyre.driver.PacketSocket.Packet;
+import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.Role;
@@ -106,6 +107,45 @@ public final class PosixTransfers implements Transfers {
             return 0;
         }
         throw socket.failure(result, operation);
+    }
+
+    @Override
+    public @Nullable IOException takeFailure(RawSocket stream) {
+        PosixSocket socket = (PosixSocket) stream;
+        int error = socketOption(socket, Abi.SO_ERROR);
+        if (error <= 0) {
+            return null;
+        }
+        // Linux also reports an error that TCP is riding out, such as a route that was missing for a moment.
+        boolean broken = Errno.isReset(-error) || !isConnected(socket);
+        return broken ? socket.failure(-error, "connection to") : null;
+    }
+
+    private boolean isConnected(PosixSocket socket) {
+        scratch.memory.putInt(Sockaddr.MAX_BYTES, Sockaddr.MAX_BYTES);
+        return scratch.call(Libc.GETPEERNAME, socket.fd(), scratch.address, scratch.address + Sockaddr.MAX_BYTES) == 0;
+    }
+
+    @Override
+    public long undeliveredBytes(RawSocket stream) {
+        PosixSocket socket = (PosixSocket) stream;
+        if (!Platform.IS_LINUX) {
+            return Math.max(socketOption(socket, Abi.SO_NWRITE), StreamSocket.UNKNOWN);
+        }
+        if (scratch.call(Libc.IOCTL, socket.fd(), Abi.SIOCOUTQ.value, scratch.address) < 0) {
+            return StreamSocket.UNKNOWN;
+        }
+        // The FIN is acknowledged last, so it is part of any count above zero.
+        return Math.max(0, scratch.memory.getInt(0) - (socket.isFinQueued() ? 1 : 0));
+    }
+
+    /** The value of an option that is never negative, or minus the error number. */
+    private int socketOption(PosixSocket socket, Abi name) {
+        scratch.memory.putInt(Integer.BYTES, Integer.BYTES);
+        long length = scratch.address + Integer.BYTES;
+        int result = scratch.call(
+                Libc.GETSOCKOPT, socket.fd(), Abi.SOL_SOCKET.value, name.value, scratch.address, length, 0);
+        return result < 0 ? result : scratch.memory.getInt(0);
     }
 
     @Override

@@ -45,6 +45,9 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     /** The poller has let go of a socket that is closed or detaching, so its last event is due. */
     private static final int RELEASED = 1 << 14;
 
+    /** A check was asked for and has not been answered. */
+    static final int CHECKING = 1 << 15;
+
     private static final int LEAVING = DETACHING | CLOSED;
 
     final RawSocket raw;
@@ -96,6 +99,10 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
         return has(CLOSED);
     }
 
+    final boolean isLeaving() {
+        return has(LEAVING);
+    }
+
     final boolean mayRead() {
         return (flags & (ACTIVE | READING | READABLE | INPUT_ENDED | LEAVING)) == (ACTIVE | READING | READABLE);
     }
@@ -138,7 +145,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     }
 
     private void enqueueIfDue() {
-        if (!has(QUEUED) && (mayRead() || mayWrite() || has(RELEASED | CONNECT_ENDED)) && driver != null) {
+        if (!has(QUEUED) && (mayRead() || mayWrite() || has(RELEASED | CONNECT_ENDED | CHECKING)) && driver != null) {
             set(QUEUED);
             driver.enqueue(this);
         }
@@ -253,7 +260,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
             driver.leave(this);
         }
         dropSend();
-        clear(SENDING);
+        clear(SENDING | CHECKING);
         set(how);
     }
 

@@ -97,6 +97,11 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
 
     @Override
     void serve() {
+        boolean checking = has(CHECKING);
+        if (checking) {
+            // The poller may be behind, so the calls themselves find out.
+            set(READABLE | WRITABLE);
+        }
         if (mayWrite()) {
             if (has(CONNECTING)) {
                 finishConnect();
@@ -107,6 +112,24 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         for (int left = RECEIVES_PER_TURN; left > 0 && mayRead(); left--) {
             receive();
         }
+        if (checking && !isLeaving()) {
+            clear(CHECKING);
+            // A socket that is reading meets its failure in a receive, behind the input that came first.
+            boolean unwatched = has(ACTIVE) && (!has(READING) || has(INPUT_ENDED));
+            listener().checked(unwatched ? driver().transfers().takeFailure(raw) : null);
+        }
+    }
+
+    @Override
+    public void check() {
+        if (!isLeaving()) {
+            ready(CHECKING);
+        }
+    }
+
+    @Override
+    public long undeliveredBytes() {
+        return isClosed() ? UNKNOWN : driver().transfers().undeliveredBytes(raw);
     }
 
     private void finishConnect() {

@@ -37,6 +37,16 @@ public interface Transfers extends AutoCloseable {
     /** Returns how many of the bytes that start at {@code first} were taken: 0 if there is no room. */
     long send(RawSocket stream, Segment first, long bytes) throws IOException;
 
+    /**
+     * What has broken a connected stream, or null if nothing has or a receive or a send has already thrown it. It
+     * consumes no input, and it finds each failure once.
+     */
+    @Nullable
+    IOException takeFailure(RawSocket stream);
+
+    /** As {@link io.gyre.driver.StreamSocket#undeliveredBytes()}, for a connected stream. */
+    long undeliveredBytes(RawSocket stream);
+
     OpenFile openFile(Path path) throws IOException;
 
     /** Returns how many bytes were taken: 0 if there is no room. */

@@ -118,18 +118,18 @@ final class UringPackets extends UringSocket<PacketSocket.Listener> implements P
         try {
             sent = driver().transfers().sendPackets(raw, requireNonNull(unsent));
         } catch (IOException e) {
-            dropSend();
+            unsent = null;
             listener().sendFailed(e);
             return;
         }
         if (sent > 0) {
-            dropSend();
+            unsent = null;
             listener().sent(sent);
         }
     }
 
     @Override
-    void dropSend() {
+    void onLeave() {
         unsent = null;
     }
 }

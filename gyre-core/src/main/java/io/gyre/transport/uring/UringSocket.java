@@ -77,6 +77,16 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         return false;
     }
 
+    /** Whether the socket is about to read directly, which it may do only once no read request is left. */
+    boolean isChecking() {
+        return false;
+    }
+
+    /** Whether nothing that a check waits for is left in the kernel. */
+    boolean canAnswerCheck() {
+        return false;
+    }
+
     /** Whether a send or a connect waits for the socket to be writable. */
     boolean awaitsWritable() {
         return false;
@@ -96,8 +106,8 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     /** Fires what {@link #fireSoon()} was called for, if anything. */
     void onDue() {}
 
-    /** Forgets a send that waits for room. */
-    void dropSend() {}
+    /** Forgets what was asked of the socket on this driver, such as a send that waits for room. */
+    void onLeave() {}
 
     @Override
     public final <T> void setOption(SocketOption<T> option, T value) throws IOException {
@@ -263,7 +273,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     /** Cancels the requests that it no longer wants, and gets in line to start those that it lacks. */
     final void settle(SubmissionQueue queue) {
         inChanged = false;
-        if (read == Request.STANDING && (!wantsRead() || readIsOutdated())) {
+        if (read == Request.STANDING && (!wantsRead() || readIsOutdated() || isChecking())) {
             read = Request.CANCELLING;
             queue.cancel(token(Token.CANCEL_READ), token(Token.READ));
         }
@@ -275,13 +285,13 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
             inStarting = true;
             driver().starting.addLast(this);
         }
-        if (mayLeave()) {
+        if (mayLeave() || canAnswerCheck()) {
             fireSoon();
         }
     }
 
     private boolean lacksRead() {
-        return read == Request.NONE && wantsRead();
+        return read == Request.NONE && wantsRead() && !isChecking();
     }
 
     private boolean lacksPoll() {
@@ -371,7 +381,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         L events = listener;
         driver = null;
         listener = null;
-        dropSend();
+        onLeave();
         if (phase == Phase.DETACHING) {
             phase = Phase.LOOSE;
             requireNonNull(events).detached();

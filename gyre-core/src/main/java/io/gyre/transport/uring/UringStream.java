@@ -36,6 +36,14 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     private record FilePart(OpenFile file, long position) {}
 
+    private enum Check {
+        NONE,
+        /** The send that was queued at the call has to complete first. */
+        AFTER_SEND,
+        WANTED
+    }
+
+    private Check check = Check.NONE;
     private @Nullable Connect connect;
     private boolean connected;
     private boolean inputEnded;
@@ -93,6 +101,48 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         if (connect != null && connect.ended) {
             endConnect(connect.failure);
         }
+        if (canAnswerCheck()) {
+            answerCheck();
+        }
+    }
+
+    /**
+     * The ring may hold this socket's input in many places: in a completion, in the overflow list, in work that the
+     * kernel has deferred, or not at all for lack of a buffer. Cancelling the receive empties them all in order, and
+     * direct calls then see the socket as it is.
+     */
+    @Override
+    public void check() {
+        if (isAttached()) {
+            check = sendQueued ? Check.AFTER_SEND : Check.WANTED;
+            changed();
+        }
+    }
+
+    @Override
+    boolean isChecking() {
+        return check != Check.NONE && isAttached();
+    }
+
+    @Override
+    boolean canAnswerCheck() {
+        return check == Check.WANTED && isAttached() && !hasReadRequest();
+    }
+
+    private void answerCheck() {
+        check = Check.NONE;
+        changed();
+        onWritable();
+        readDirectly();
+        if (isAttached()) {
+            // A socket that is reading meets its failure in a receive, behind the input that came first.
+            listener().checked(connected && !wantsRead() ? driver().transfers().takeFailure(raw) : null);
+        }
+    }
+
+    @Override
+    public long undeliveredBytes() {
+        return isClosing() ? UNKNOWN : driver().transfers().undeliveredBytes(raw);
     }
 
     private void endConnect(@Nullable IOException failure) {
@@ -256,7 +306,10 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     void sendCompleted(int result) {
         sendQueued = false;
         boolean noRoom = result <= 0 && (result == 0 || Errno.EAGAIN.is(result) || isCancellation(result));
-        if (noRoom || !isAttached()) {
+        if (check == Check.AFTER_SEND) {
+            check = Check.WANTED;
+        }
+        if (noRoom || !isAttached() || isChecking()) {
             changed();
         }
         if (noRoom || isClosing()) {
@@ -318,7 +371,12 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     }
 
     @Override
-    void dropSend() {
+    void onLeave() {
+        check = Check.NONE;
+        dropSend();
+    }
+
+    private void dropSend() {
         sendFirst = null;
         sendFile = null;
     }

@@ -18,6 +18,7 @@ public final class AbiAssertions {
             "netinet/tcp.h",
             "poll.h",
             "stddef.h",
+            "sys/ioctl.h",
             "sys/mman.h",
             "sys/resource.h",
             "sys/socket.h",
@@ -29,10 +30,10 @@ public final class AbiAssertions {
             List.of("sys/epoll.h", "sys/eventfd.h", "sys/prctl.h", "sys/sendfile.h", "sys/syscall.h", "sys/timerfd.h");
 
     private static final Set<Libc> DARWIN_ONLY = EnumSet.of(Libc.KQUEUE, Libc.KEVENT);
-    private static final String LINUX_ONLY = "ACCEPT4|EPOLL.*|EVENTFD.*|PRCTL|.*MMSG|SYSCALL|TIMERFD.*";
+    private static final String LINUX_ONLY = "ACCEPT4|EPOLL.*|EVENTFD.*|IOCTL|PRCTL|.*MMSG|SYSCALL|TIMERFD.*";
 
     /** What may be variadic: open gets no variadic argument, fcntl has its own handle, and the rest are Linux's. */
-    private static final Set<Libc> VARIADIC = EnumSet.of(Libc.OPEN, Libc.FCNTL, Libc.PRCTL, Libc.SYSCALL);
+    private static final Set<Libc> VARIADIC = EnumSet.of(Libc.OPEN, Libc.FCNTL, Libc.IOCTL, Libc.PRCTL, Libc.SYSCALL);
 
     private static final String SIGNATURES = """
             template <class T> constexpr bool word = (__is_integral(T) || __is_enum(T) || __is_pointer(T)) && sizeof(T) <= 8;
