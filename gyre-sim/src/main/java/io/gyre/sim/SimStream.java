@@ -137,7 +137,7 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
     void fire(StreamSocket.Listener to) {
         // A check that one of this turn's events asks for is answered in a later turn.
         boolean checking = turnsUntilChecked > 0;
-        fireReadyEvents(to, checking && hidesDelivery);
+        fireReadyEvents(to, checking && (hidesDelivery || world.dice.chance(world.faults.shortWrites)));
         if (checking && !isClosing() && machine.isUp()) {
             continueCheck(to);
         }
@@ -180,11 +180,20 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
             changed();
             return;
         }
-        SocketException failure = connected ? end().takeError("check of") : null;
+        SocketException failure = checkCanFindFailure() ? end().takeError("check of") : null;
         if (failure != null) {
             machine.log(String.valueOf(failure.getMessage()));
         }
         to.checked(failure);
+    }
+
+    private boolean checkCanFindFailure() {
+        // A socket that is reading hears of a failure from a read, behind its input.
+        if (!connected || (reading && !inputOver)) {
+            return false;
+        }
+        // NIO sees only a hang-up, and in these cases a peer's orderly close is one too.
+        return !hidesDelivery || !(isUnix() || end().hasOutputEnded());
     }
 
     @Override

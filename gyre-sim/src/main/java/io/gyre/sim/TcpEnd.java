@@ -123,12 +123,12 @@ final class TcpEnd {
         transmit();
     }
 
-    /** A Unix domain socket has no acknowledgements, so there it is what the peer has not read. */
+    /** A Unix domain socket has no acknowledgements. There it is what the peer has yet to read, which a reset discards. */
     int undeliveredBytes() {
         if (local instanceof InetSocketAddress || lane == null) {
             return undelivered;
         }
-        return (int) (bytesWritten - peer().bytesRead);
+        return gone ? 0 : (int) (bytesWritten - peer().bytesRead);
     }
 
     /** Whether a read would yield data, the end or an error. */
@@ -161,6 +161,10 @@ final class TcpEnd {
             case RESET -> new ConnectionResetException(Addresses.failed(operation, remote, "Connection reset by peer"));
             case TIMEOUT -> new SocketException(Addresses.failed(operation, remote, "Connection timed out"));
         };
+    }
+
+    boolean hasOutputEnded() {
+        return outputEnded;
     }
 
     void shutdownOutput() throws SocketException {

@@ -8,7 +8,6 @@ import io.gyre.channel.Channel;
 import io.gyre.channel.Channels;
 import io.gyre.channel.Initializer;
 import io.gyre.channel.Limits;
-import io.gyre.channel.Pipeline;
 import io.gyre.channel.Server;
 import io.gyre.channel.ServerBootstrap;
 import io.gyre.loop.EventLoop;
@@ -30,12 +29,8 @@ import java.util.function.Consumer;
 final class Scenario {
     private static final Duration PATIENT = Duration.ofHours(2);
 
-    /** What lies between the socket and a party's own layers. */
-    interface Wrapping {
-        Wrapping NONE = (pipeline, _) -> pipeline;
-
-        Pipeline<Buffer, Buffer> wrap(Pipeline<Buffer, Buffer> pipeline, boolean server);
-    }
+    /** Longer than a linger and most timeouts that a party sets. */
+    private static final Duration LONGEST_STALL = Duration.ofSeconds(3);
 
     final Script script;
     final List<Party> parties = new ArrayList<>();
@@ -68,6 +63,10 @@ final class Scenario {
         if (script.rough) {
             simulation.faults().hostile();
         }
+        if (script.chance(0.2)) {
+            simulation.faults().sendBuffers(4 << 20);
+        }
+        boolean stalls = script.chance(0.3);
         for (int port = script.random.nextInt(1, 4); port > 0; port--) {
             open(port);
         }
@@ -75,9 +74,13 @@ final class Scenario {
             awaitConnects();
         }
         for (int left = script.part(150); left > 0; left--) {
+            if (stalls && script.chance(0.05)) {
+                stall();
+            }
             step();
         }
-        simulation.runFor(Duration.ofMillis(10)); // The last tasks may yet shut a group down.
+        // The last tasks may yet shut a group down.
+        simulation.runFor(Duration.ofMillis(10).plus(stalls ? LONGEST_STALL : Duration.ZERO));
         script.finish();
         awaitConnects();
         if (script.rough) {
@@ -165,6 +168,13 @@ final class Scenario {
         }
         if (script.chance(0.5)) {
             simulation.runFor(script.moment());
+        }
+    }
+
+    private void stall() {
+        Host host = script.any(hosts);
+        if (host.isUp()) {
+            host.stall(script.chance(0.2) ? LONGEST_STALL : script.moment());
         }
     }
 
