@@ -3,25 +3,40 @@ package io.gyre.loop;
 import io.gyre.loop.internal.BlockingCalls;
 import io.gyre.loop.internal.LoopCore;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One call off the loop. It holds up a graceful shutdown until it returns, or is interrupted. */
+/**
+ * One call off the loop. It holds up a graceful shutdown until it returns, or is interrupted. It takes no lock, since a
+ * loop that queued for one behind a virtual thread would wait until that thread was next given a carrier.
+ */
 final class BlockingCall<T extends @Nullable Object> implements BlockingCalls.Call {
+    private enum Phase {
+        WAITING,
+        RUNNING,
+        INTERRUPTING,
+        INTERRUPTED,
+        RETURNED
+    }
+
     private final LoopCore core;
+    private final BlockingCalls queue;
+    private final long ticket;
     private final Callable<T> call;
     private final Promise<T> promise;
     private final boolean pins;
+    private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.WAITING);
+    private final AtomicBoolean holdsShutdown = new AtomicBoolean(true);
+    private volatile @Nullable Thread runner;
 
-    // Guarded by this.
-    private @Nullable Thread runner;
-    private boolean interrupted;
-    private boolean released;
-
-    BlockingCall(LoopCore core, Callable<T> call, Promise<T> promise, boolean pins) {
+    BlockingCall(LoopCore core, BlockingCalls queue, Callable<T> call, Promise<T> promise, boolean pins) {
         this.core = core;
+        this.queue = queue;
         this.call = call;
         this.promise = promise;
         this.pins = pins;
+        ticket = queue.nextTicket();
     }
 
     /** Returns false if the loop has ended. */
@@ -30,8 +45,8 @@ final class BlockingCall<T extends @Nullable Object> implements BlockingCalls.Ca
             return false;
         }
         core.hold();
-        promise.addListener(_ -> settled());
-        core.group().blockingCalls().submit(this);
+        promise.addListener(_ -> completed());
+        queue.submit(ticket, this);
         return true;
     }
 
@@ -42,28 +57,28 @@ final class BlockingCall<T extends @Nullable Object> implements BlockingCalls.Ca
 
     @Override
     public void run() {
-        synchronized (this) {
-            runner = Thread.currentThread();
-        }
+        runner = Thread.currentThread();
+        phase.set(Phase.RUNNING);
         SubmittedTask.call(call, promise);
-        synchronized (this) {
-            runner = null;
-            if (interrupted) {
-                Thread.interrupted(); // The thread may be an executor's, with other work to come.
+        if (!phase.compareAndSet(Phase.RUNNING, Phase.RETURNED)) {
+            // The thread may be a pool's, and the interrupt must not reach the work that it does next.
+            while (!phase.compareAndSet(Phase.INTERRUPTED, Phase.RETURNED)) {
+                Thread.onSpinWait();
             }
+            Thread.interrupted();
         }
-        release();
+        stopHoldingShutdown();
     }
 
     /** The future is complete, though after a cancellation the call may be waiting or running yet. */
-    private void settled() {
-        core.group().blockingCalls().withdraw(this);
+    private void completed() {
+        queue.withdraw(ticket);
         if (promise.wasCancelledWithInterrupt()) {
             interrupt();
         }
         // The lookup of a name cannot be interrupted, and there is no harm in leaving it behind.
-        if (pins || promise.wasCancelledWithInterrupt() || !isRunning()) {
-            release();
+        if (pins || phase.get() != Phase.RUNNING) {
+            stopHoldingShutdown();
         }
     }
 
@@ -73,25 +88,24 @@ final class BlockingCall<T extends @Nullable Object> implements BlockingCalls.Ca
         interrupt();
     }
 
-    private synchronized boolean isRunning() {
-        return runner != null;
-    }
-
-    private synchronized void interrupt() {
-        if (runner != null && !core.isSimulated()) {
-            interrupted = true;
-            runner.interrupt();
-        }
-    }
-
-    private void release() {
-        synchronized (this) {
-            if (released) {
-                return;
+    private void interrupt() {
+        Thread thread = runner;
+        if (thread != null && !core.isSimulated() && phase.compareAndSet(Phase.RUNNING, Phase.INTERRUPTING)) {
+            try {
+                thread.interrupt();
+            } finally {
+                phase.set(Phase.INTERRUPTED);
             }
-            released = true;
         }
-        core.untrack(this);
-        core.release();
+    }
+
+    private void stopHoldingShutdown() {
+        if (holdsShutdown.getAndSet(false)) {
+            // Tracking takes a lock that the loop needs too, so the call's own thread keeps away from it.
+            if (core.inLoop() || !core.post(() -> core.untrack(this))) {
+                core.untrack(this);
+            }
+            core.release();
+        }
     }
 }

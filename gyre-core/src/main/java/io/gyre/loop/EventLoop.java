@@ -1,5 +1,6 @@
 package io.gyre.loop;
 
+import io.gyre.loop.internal.BlockingCalls;
 import io.gyre.loop.internal.GroupCore;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Require;
@@ -184,9 +185,24 @@ public final class EventLoop implements ScheduledExecutorService {
      * @return the call's result, whose listeners run on this loop; it fails if the loop has shut down
      */
     public <T extends @Nullable Object> LoopFuture<T> blocking(Callable<T> call) {
+        return offLoop(core.group().blockingCalls(), call);
+    }
+
+    /**
+     * Does work that keeps a processor busy, such as signing or compressing, on one of the group's {@linkplain
+     * EventLoopGroup.Builder#computeThreads few platform threads}. Calls start in order. TLS handshakes run there too,
+     * so work that waits belongs in {@link #blocking}. A shutdown treats both kinds alike.
+     *
+     * @return the call's result, whose listeners run on this loop; it fails if the loop has shut down
+     */
+    public <T extends @Nullable Object> LoopFuture<T> compute(Callable<T> call) {
+        return offLoop(core.group().computeCalls(), call);
+    }
+
+    private <T extends @Nullable Object> LoopFuture<T> offLoop(BlockingCalls queue, Callable<T> call) {
         Objects.requireNonNull(call, "call");
         Promise<T> promise = newPromise();
-        if (core.lifecycle().isRefusing() || !new BlockingCall<>(core, call, promise, false).start()) {
+        if (core.lifecycle().isRefusing() || !new BlockingCall<>(core, queue, call, promise, false).start()) {
             promise.fail(admission.refusal());
         }
         return promise;

@@ -380,6 +380,15 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
             return this;
         }
 
+        /**
+         * Sets how many platform threads may run {@linkplain EventLoop#compute computations}, TLS handshakes among them.
+         * The default is the number of processors, and at least two.
+         */
+        public Builder computeThreads(int threads) {
+            settings.computeThreads = Require.positive("computeThreads", threads);
+            return this;
+        }
+
         /** Replaces the JDK's resolver. */
         public Builder resolver(Resolver resolver) {
             settings.resolver = Objects.requireNonNull(resolver, "resolver");

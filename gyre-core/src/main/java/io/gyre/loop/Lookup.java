@@ -5,6 +5,7 @@ import io.gyre.loop.internal.LoopCore;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,8 @@ final class Lookup implements Abandonable {
         }
         Resolver resolver = core.group().resolver();
         if (resolver == null) {
-            return new BlockingCall<>(core, () -> List.of(InetAddress.getAllByName(host)), promise, true).start();
+            Callable<List<InetAddress>> call = () -> List.of(InetAddress.getAllByName(host));
+            return new BlockingCall<>(core, core.group().blockingCalls(), call, promise, true).start();
         }
         promise.addListener(_ -> core.untrack(this));
         return core.track(this) && core.post(() -> ask(resolver));

@@ -10,11 +10,17 @@ import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The context that new connections use. Each change makes a new one, with no sessions to resume, so that nobody gets in
+ * The contexts that new connections use. Each change makes new ones, with no sessions to resume, so that nobody gets in
  * on the strength of a certificate that was replaced. Thread-safe.
  */
 final class Credentials {
-    private volatile SSLContext context;
+    /**
+     * A server keeps the sessions of clients that name no server apart, because the JDK would let such a client resume a
+     * session that was made for a name. A context of the user's cannot be copied, and serves as both.
+     */
+    record Contexts(SSLContext main, SSLContext withoutServerName) {}
+
+    private volatile Contexts contexts;
 
     /** Null if the context is the user's own. */
     private @Nullable List<Identity> identities;
@@ -22,33 +28,33 @@ final class Credentials {
     private @Nullable Trust trust;
 
     Credentials(SSLContext context) {
-        this.context = requireNonNull(context, "context");
+        contexts = new Contexts(requireNonNull(context, "context"), context);
     }
 
     Credentials(List<Identity> identities, @Nullable Trust trust) {
         this.identities = identities;
         this.trust = trust;
-        context = newContext(identities, trust);
+        contexts = newContexts(identities, trust);
     }
 
-    SSLContext context() {
-        return context;
+    Contexts contexts() {
+        return contexts;
     }
 
     synchronized void replace(SSLContext replacement) {
-        context = requireNonNull(replacement, "context");
+        contexts = new Contexts(requireNonNull(replacement, "context"), replacement);
         identities = null;
         trust = null;
     }
 
     synchronized void replace(List<Identity> replacement) {
         var _ = ownIdentities();
-        context = newContext(replacement, trust);
+        contexts = newContexts(replacement, trust);
         identities = replacement;
     }
 
     synchronized void replace(Trust replacement) {
-        context = newContext(ownIdentities(), requireNonNull(replacement, "trust"));
+        contexts = newContexts(ownIdentities(), requireNonNull(replacement, "trust"));
         trust = replacement;
     }
 
@@ -59,12 +65,17 @@ final class Credentials {
         return identities;
     }
 
-    private static SSLContext newContext(List<Identity> identities, @Nullable Trust trust) {
+    private static Contexts newContexts(List<Identity> identities, @Nullable Trust trust) {
+        var keys = new IdentityKeyManager(identities);
+        return new Contexts(newContext(keys, trust), newContext(keys, trust));
+    }
+
+    private static SSLContext newContext(KeyManager keys, @Nullable Trust trust) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             // An empty array trusts nobody, where null would trust every public authority.
             TrustManager[] trusted = trust == null ? new TrustManager[0] : trust.managers();
-            context.init(new KeyManager[] {new Keys(identities)}, trusted, null);
+            context.init(new KeyManager[] {keys}, trusted, new PerThreadRandom());
             return context;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this JVM cannot set up TLS: " + e.getMessage(), e);

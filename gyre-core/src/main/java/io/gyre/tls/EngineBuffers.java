@@ -5,11 +5,12 @@ import io.gyre.loop.LoopLocal;
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
+import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 
 /**
- * Carries one record between Buffers and an engine. A loop's connections share it, as nothing stays in it between
- * calls. It is on the heap because the JDK's ciphers work on arrays, and would copy direct memory into one.
+ * Carries one record between Buffers and an engine. Nothing stays in it between calls, so a loop's connections
+ * share one. They look it up for each call and never keep it, as a connection may move to another loop. It is on the heap because the JDK's ciphers work on arrays, and would copy direct memory into one.
  */
 final class EngineBuffers {
     /** Room for the largest record that the JDK's engine asks room for, which is twice the standard's. */
@@ -21,23 +22,53 @@ final class EngineBuffers {
     private final ByteBuffer target = ByteBuffer.allocate(BYTES);
     private final ByteBuffer[] sources = {source};
     private final ByteBuffer[] targets = {target};
-
-    private EngineBuffers() {}
+    private final Buffer nothing = new Buffer();
 
     static EngineBuffers ofThisLoop() {
         return OF_LOOP.get();
     }
 
-    /** Makes one record from up to {@code length} bytes of plaintext, or from what the engine itself has to say. */
+    /** Makes one record from up to {@code length} bytes of plaintext, unless the engine has something to say first. */
     SSLEngineResult wrap(SSLEngine engine, Buffer plaintext, int length, Buffer records) throws SSLException {
         load(plaintext, length);
         return unload(engine.wrap(sources, 0, 1, target), plaintext, records);
     }
 
-    /** Opens the whole record that {@code records} starts with. */
+    /** Makes a record of what the engine itself has to say, and returns what it needs next. */
+    HandshakeStatus wrapOwnRecord(SSLEngine engine, Buffer records) throws SSLException {
+        SSLEngineResult result = wrap(engine, nothing, 0, records);
+        if (result.bytesProduced() == 0 && result.getHandshakeStatus() == HandshakeStatus.NEED_WRAP) {
+            throw noProgress(result);
+        }
+        return result.getHandshakeStatus();
+    }
+
+    /** Makes records of all that a closed engine has left to say. */
+    void wrapLastRecords(SSLEngine engine, Buffer records) throws SSLException {
+        int length;
+        do {
+            length = wrap(engine, nothing, 0, records).bytesProduced();
+        } while (length > 0);
+    }
+
+    /** Makes a record of the alert that a failed engine has ready, if it has one. */
+    void wrapAlert(SSLEngine engine, Buffer records) {
+        try {
+            wrapLastRecords(engine, records);
+        } catch (SSLException | RuntimeException _) {
+            // An engine may repeat its failure in place of an alert, and the caller already has the cause.
+        }
+    }
+
+    /** Decrypts the whole record that {@code records} starts with. */
     SSLEngineResult unwrap(SSLEngine engine, Buffer records, Buffer plaintext) throws SSLException {
         load(records, Records.length(records));
         return unload(engine.unwrap(source, targets, 0, 1), records, plaintext);
+    }
+
+    static SSLException noProgress(SSLEngineResult result) {
+        return new SSLException(
+                "the TLS engine makes no progress: " + result.getStatus() + ", " + result.getHandshakeStatus());
     }
 
     private void load(Buffer from, int length) {

@@ -48,7 +48,7 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
     }
 
     /** Sets up an engine whose mode is set. The user's changes come last, so that they can undo any default. */
-    TlsStage newStage(SSLEngine engine, Consumer<SSLParameters> ofThisSide) {
+    void configure(SSLEngine engine, Consumer<SSLParameters> ofThisSide) {
         SSLParameters parameters = engine.getSSLParameters();
         parameters.setProtocols(
                 versions.isEmpty()
@@ -62,6 +62,5 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
         ofThisSide.accept(parameters);
         custom.accept(parameters);
         engine.setSSLParameters(parameters);
-        return new TlsStage(engine, handshakeTimeout);
     }
 }

@@ -81,13 +81,15 @@ public final class TlsClient {
 
     private TlsStage stage(String host, int port) {
         SNIHostName name = isAddress(host) ? null : serverName(host);
-        SSLEngine engine = credentials.context().createSSLEngine(name == null ? host : name.getAsciiName(), port);
+        SSLEngine engine =
+                credentials.contexts().main().createSSLEngine(name == null ? host : name.getAsciiName(), port);
         engine.setUseClientMode(true);
-        return settings.newStage(engine, parameters -> {
+        settings.configure(engine, parameters -> {
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
             // Left to itself, the JDK sends no name that lacks a dot.
             parameters.setServerNames(name == null ? List.of() : List.of(name));
         });
+        return new TlsStage(new Endpoint.Client(engine, settings.handshakeTimeout()));
     }
 
     private static boolean isAddress(String host) {
@@ -141,7 +143,7 @@ public final class TlsClient {
             return this;
         }
 
-        /** Sets how long a handshake may take, from when the stage joins its channel. It is 10 s by default. */
+        /** Sets how long a handshake may wait for the server in all. It is 10 s by default. */
         public Builder handshakeTimeout(Duration timeout) {
             settings = settings.withHandshakeTimeout(timeout);
             return this;

@@ -1,15 +1,14 @@
 package io.gyre.tls;
 
+import static java.util.Objects.requireNonNull;
 import static javax.net.ssl.SSLEngineResult.HandshakeStatus.FINISHED;
 import static javax.net.ssl.SSLEngineResult.HandshakeStatus.NEED_TASK;
 import static javax.net.ssl.SSLEngineResult.HandshakeStatus.NEED_WRAP;
 
 import io.gyre.buffer.Buffer;
-import io.gyre.channel.Pause;
 import io.gyre.channel.StageContext;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
-import java.net.SocketTimeoutException;
 import java.time.Duration;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
@@ -21,22 +20,27 @@ import javax.net.ssl.SSLProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * TLS on one connection. Every method runs in a callback of its stage.
+ * TLS on one connection: its life cycle, and its records once the {@link Handshake} has succeeded. Every method runs in
+ * a callback of its stage.
  *
- * <p>It opens one record for each callback. The layers above have then dealt with all that came before the next, so a
- * pause, the end of the handshake, a close_notify and a bad record each take effect at their place in the stream.
+ * <p>It decrypts one record for each callback. The layers above have then dealt with all that came before the next, so
+ * a pause, the end of the handshake, a close_notify and a bad record each take effect at their place in the stream.
  */
-final class TlsConnection {
-    private interface Work {
-        void run() throws SSLException;
+final class TlsConnection implements Handshake.Listener {
+    /** A connection only moves down this list, and may skip to the end. */
+    private enum State {
+        /** Writes are held, and input goes to the handshake. */
+        HANDSHAKING,
+        ESTABLISHED,
+        /** The peer has sent close_notify. Under TLS 1.3 this side may go on writing. */
+        INPUT_CLOSED,
+        /** It has closed or failed, and sends and delivers nothing more. */
+        CLOSED
     }
 
     private final StageContext<Buffer, Buffer> context;
-    private final SSLEngine engine;
-    private final Duration handshakeTimeout;
-    private final EngineBuffers buffers = EngineBuffers.ofThisLoop();
     private final Records records;
-    private final Promise<TlsSession> handshake;
+    private final Promise<TlsSession> session;
 
     /** Plaintext that waits for the handshake, or for the rest of its batch. */
     private final Buffer gathered;
@@ -44,30 +48,24 @@ final class TlsConnection {
     /** What the engine has produced, on its way to a neighbour. Empty between callbacks. */
     private final Buffer produced;
 
-    private @Nullable LoopFuture<?> deadline;
+    private State state = State.HANDSHAKING;
 
-    /** The handshake's work off the loop. It holds the engine's lock, so the engine is left alone meanwhile. */
-    private @Nullable LoopFuture<?> work;
+    /** Present exactly while the state is {@code HANDSHAKING}. */
+    private @Nullable Handshake handshake;
 
-    private @Nullable Pause waitingForWork;
-    private boolean established;
-    private boolean shutdownWanted;
-    private boolean peerClosed;
-    private boolean streamEnded;
-    private boolean over;
+    /** Present once the handshake has succeeded. */
+    private @Nullable SSLEngine engine;
 
-    TlsConnection(StageContext<Buffer, Buffer> context, SSLEngine engine, Duration handshakeTimeout) {
+    TlsConnection(StageContext<Buffer, Buffer> context) {
         this.context = context;
-        this.engine = engine;
-        this.handshakeTimeout = handshakeTimeout;
         records = new Records(context.newBuffer());
         gathered = context.newBuffer();
         produced = context.newBuffer();
-        handshake = context.channel().loop().<TlsSession>newPromise().uncancellable();
+        session = context.channel().loop().<TlsSession>newPromise().uncancellable();
     }
 
-    LoopFuture<TlsSession> handshake() {
-        return handshake;
+    LoopFuture<TlsSession> session() {
+        return session;
     }
 
     boolean serves(StageContext<?, ?> other) {
@@ -78,155 +76,75 @@ final class TlsConnection {
         return records.isBetweenRecords();
     }
 
+    private void moveTo(State next) {
+        assert next.compareTo(state) > 0 : state + " cannot become " + next;
+        state = next;
+        if (handshake != null) {
+            handshake.cancel();
+            handshake = null;
+        }
+    }
+
+    private boolean mayEncrypt() {
+        return state == State.ESTABLISHED || state == State.INPUT_CLOSED;
+    }
+
+    private SSLEngine engine() {
+        return requireNonNull(engine);
+    }
+
     // The handshake.
 
-    void begin() {
-        deadline = context.schedule(this::timedOut, handshakeTimeout);
-        context.demandInput(true);
-        if (engine.getUseClientMode()) {
-            // A client's hello needs new key pairs.
-            offload(engine::beginHandshake);
-            return;
-        }
-        try {
-            engine.beginHandshake();
-        } catch (SSLException | RuntimeException e) {
-            engineFailed(e);
-        }
+    void begin(Endpoint endpoint) {
+        handshake = new Handshake(context, endpoint, records, this);
+        handshake.begin();
     }
 
-    private void timedOut() {
-        fail(new SocketTimeoutException("the TLS handshake did not end within handshakeTimeout = " + handshakeTimeout));
-    }
-
-    /** Does what the engine asks for, until it needs input or is at work. */
-    private void follow(HandshakeStatus first) throws SSLException {
-        boolean finished = false;
-        HandshakeStatus status = first;
-        while (status == NEED_WRAP || status == FINISHED) {
-            finished |= status == FINISHED;
-            status = status == FINISHED ? engine.getHandshakeStatus() : wrapOwnRecord();
-        }
-        sendProduced();
-        if (status == NEED_TASK && (finished || established)) {
-            throw renegotiation();
-        } else if (status == NEED_TASK) {
-            offload(this::runDelegatedTasks);
-        } else if (finished && !established) {
-            establish();
-        }
-    }
-
-    private HandshakeStatus wrapOwnRecord() throws SSLException {
-        SSLEngineResult result = buffers.wrap(engine, gathered, 0, produced);
-        if (result.bytesProduced() == 0 && result.getHandshakeStatus() == NEED_WRAP) {
-            throw stuck(result);
-        }
-        return result.getHandshakeStatus();
-    }
-
-    private void runDelegatedTasks() {
-        for (Runnable task; (task = engine.getDelegatedTask()) != null; ) {
-            task.run();
-        }
-    }
-
-    private void offload(Work heavy) {
-        LoopFuture<Boolean> started = context.channel().loop().blocking(() -> {
-            heavy.run();
-            return true;
-        });
-        work = started;
-        var _ = started.addListener(done -> context.execute(() -> workDone(done.cause())));
-    }
-
-    private void workDone(@Nullable Throwable error) {
-        if (over) {
-            return;
-        }
-        if (error != null) {
-            fail(error);
-            return;
-        }
-        work = null;
-        stopWaitingForWork();
-        context.demandInput(true);
-        context.retryInput();
-        try {
-            // Whatever the status says: a task that failed is only reported by the next wrap or unwrap.
-            follow(NEED_WRAP);
-        } catch (SSLException | RuntimeException e) {
-            engineFailed(e);
-        }
-    }
-
-    /** Stops reading, or a fast peer could pass the limit on unread input while the engine is busy. */
-    private void waitForWork() {
-        if (waitingForWork == null) {
-            waitingForWork = context.channel().newPause();
-            waitingForWork.pause();
-            context.demandInput(false);
-        }
-    }
-
-    private void stopWaitingForWork() {
-        if (waitingForWork != null) {
-            waitingForWork.resume();
-            waitingForWork = null;
-        }
-    }
-
-    private void establish() {
-        established = true;
-        cancelDeadline();
-        context.demandInput(false);
-        TlsSession session = new TlsSession(engine);
-        handshake.succeed(session);
-        context.fire(session);
+    @Override
+    public void handshakeSucceeded(SSLEngine ready, TlsSession agreed) {
+        engine = ready;
+        moveTo(State.ESTABLISHED);
+        session.succeed(agreed);
+        context.fire(agreed);
         flush();
-        if (shutdownWanted) {
-            shutdownOutput();
-        }
+        checkForEndLater();
     }
 
-    private void cancelDeadline() {
-        if (deadline != null) {
-            deadline.cancel(false);
-            deadline = null;
-        }
+    @Override
+    public void handshakeFailed(Throwable cause) {
+        fail(cause);
     }
 
     // Input.
 
     void receive(Buffer input) {
-        if (peerClosed || over) {
-            input.clear();
-        } else if (work != null) {
-            waitForWork();
-        } else {
-            try {
-                Buffer record = records.next(input);
-                if (record != null && established && record.getByte(0) == Records.ALERT) {
-                    // In a callback of its own, before which the writes of other threads arrive.
-                    Buffer alert = records.setAside(record);
-                    context.execute(() -> decryptAlert(alert));
-                } else if (record != null) {
-                    decrypt(record);
-                }
-            } catch (SSLException | RuntimeException e) {
-                engineFailed(e);
+        switch (state) {
+            case HANDSHAKING -> requireNonNull(handshake).receive(input);
+            case ESTABLISHED -> receiveRecord(input);
+            case INPUT_CLOSED, CLOSED -> input.clear();
+        }
+        checkForEndLater();
+    }
+
+    private void receiveRecord(Buffer input) {
+        try {
+            Buffer record = records.next(input);
+            if (record != null && record.getByte(0) == Records.ALERT) {
+                // It gets a callback of its own, so that the writes of other threads arrive first.
+                Buffer alert = records.setAside(record);
+                context.execute(() -> decryptAlert(alert));
+            } else if (record != null) {
+                decrypt(record);
             }
-            if (streamEnded && context.unreadBytes() == 0) {
-                // Later, so that the layers above get this record first.
-                var _ = context.schedule(this::streamEnded, Duration.ZERO);
-            }
+        } catch (SSLException | RuntimeException e) {
+            engineFailed(e);
         }
     }
 
     /** Under TLS 1.2 a close_notify ends our output too, so this is the last chance for replies. */
     private void decryptAlert(Buffer record) {
         try {
-            if (!over) {
+            if (state == State.ESTABLISHED) {
                 encrypt(1);
                 decrypt(record);
             }
@@ -236,36 +154,60 @@ final class TlsConnection {
     }
 
     private void decrypt(Buffer record) throws SSLException {
-        if (established && record.getByte(0) == Records.HANDSHAKE) {
+        if (record.getByte(0) == Records.HANDSHAKE) {
             throw renegotiation();
         }
-        SSLEngineResult result = buffers.unwrap(engine, record, produced);
-        if (!established && (result.getStatus() == Status.CLOSED || result.bytesProduced() > 0)) {
-            throw new SSLHandshakeException("the peer closed or sent data before the TLS handshake had ended");
-        }
+        SSLEngineResult result = EngineBuffers.ofThisLoop().unwrap(engine(), record, produced);
         if (result.bytesProduced() > 0) {
             context.deliver(produced);
         }
         if (result.getStatus() == Status.CLOSED) {
-            peerClosed = true;
+            moveTo(State.INPUT_CLOSED);
             context.endInput();
         } else if (result.bytesConsumed() == 0) {
-            throw stuck(result);
+            throw EngineBuffers.noProgress(result);
         }
-        follow(result.getHandshakeStatus());
+        answer(result.getHandshakeStatus());
     }
 
-    /** The stream below has ended. Anybody on the path can cause that, so only a close_notify makes it a clean end. */
+    /** Sends what the engine has to say in reply to a record, such as a key update of its own. */
+    private void answer(HandshakeStatus first) throws SSLException {
+        HandshakeStatus status = first;
+        while (status == NEED_WRAP || status == FINISHED) {
+            status = status == FINISHED
+                    ? engine().getHandshakeStatus()
+                    : EngineBuffers.ofThisLoop().wrapOwnRecord(engine(), produced);
+        }
+        sendProduced();
+        if (status == NEED_TASK) {
+            throw renegotiation();
+        }
+    }
+
+    /** The stream below has ended, though records that came before its end may still be unread. */
     void streamEnded() {
-        streamEnded = true;
-        if (peerClosed || over || context.unreadBytes() > 0) {
+        records.markEnded();
+        checkForEnd();
+    }
+
+    /** The check waits for a later callback, so that the layers above first get what this one has delivered. */
+    private void checkForEndLater() {
+        if (records.hasEnded() && context.unreadBytes() == 0) {
+            var _ = context.schedule(this::checkForEnd, Duration.ZERO);
+        }
+    }
+
+    /** Anybody on the path can end the stream, so only a close_notify makes that a clean end. */
+    private void checkForEnd() {
+        if (context.unreadBytes() > 0) {
             return;
         }
-        flush();
-        fail(
-                established
-                        ? new TlsTruncatedException()
-                        : new SSLHandshakeException("the peer closed the connection during the TLS handshake"));
+        if (state == State.ESTABLISHED) {
+            flush();
+            fail(new TlsTruncatedException());
+        } else if (handshake != null && !handshake.isWorking()) {
+            fail(Handshake.peerLeft());
+        }
     }
 
     // Output.
@@ -284,7 +226,7 @@ final class TlsConnection {
 
     private void tryToEncrypt(int least) {
         try {
-            if (established && !over) {
+            if (mayEncrypt()) {
                 encrypt(least);
             }
         } catch (SSLException | RuntimeException e) {
@@ -296,12 +238,13 @@ final class TlsConnection {
     private void encrypt(int least) throws SSLException {
         int before = gathered.size();
         while (gathered.size() >= least) {
-            SSLEngineResult result = buffers.wrap(engine, gathered, Records.MAX_PLAINTEXT, produced);
+            SSLEngineResult result =
+                    EngineBuffers.ofThisLoop().wrap(engine(), gathered, Records.MAX_PLAINTEXT, produced);
             if (result.bytesProduced() == 0 && result.getHandshakeStatus() != FINISHED) {
                 throw result.getStatus() == Status.CLOSED
                         ? new SSLException("cannot send " + gathered.size() + " more bytes: the peer has closed TLS in"
                                 + " both directions, as any close does under TLS 1.2")
-                        : stuck(result);
+                        : EngineBuffers.noProgress(result);
             }
         }
         sendProduced();
@@ -317,80 +260,65 @@ final class TlsConnection {
     // The ways to end.
 
     void shutdownOutput() {
-        shutdownWanted = true;
-        if (established && !over) {
-            sendCloseNotify();
+        if (state == State.HANDSHAKING) {
+            var _ = session.addListener(_ -> context.execute(this::shutdownOutput));
+        } else if (mayEncrypt()) {
+            sendCloseNotify(engine());
             context.shutdownOutput();
         }
     }
 
     void close() {
+        SSLEngine usable = handshake != null ? handshake.idleEngine() : mayEncrypt() ? engine : null;
         // A close with a cause may have cut the stream short, and a close_notify would say that it is whole.
-        if (work == null && !over && context.closeCause() == null) {
-            sendCloseNotify();
+        if (usable != null && context.closeCause() == null) {
+            sendCloseNotify(usable);
         }
-        ended(null);
-        context.demandInput(false);
+        markClosed(null);
         context.close();
     }
 
-    private void sendCloseNotify() {
+    private void sendCloseNotify(SSLEngine usable) {
         try {
-            engine.closeOutbound();
-            sendLastRecords();
+            usable.closeOutbound();
+            EngineBuffers.ofThisLoop().wrapLastRecords(usable, produced);
+            sendProduced();
         } catch (SSLException | RuntimeException e) {
             fail(e);
         }
     }
 
-    private void sendLastRecords() throws SSLException {
-        while (buffers.wrap(engine, gathered, 0, produced).bytesProduced() > 0) {
-            sendProduced();
-        }
-    }
-
     /** Sends the alert that the engine has ready, if any. It never sends close_notify, which would claim a clean end. */
     private void engineFailed(Exception cause) {
-        try {
-            if (!over && work == null) {
-                sendLastRecords();
-            }
-        } catch (SSLException | RuntimeException _) {
-            // An engine may repeat its failure in place of an alert, and the cause is already at hand.
+        if (mayEncrypt()) {
+            EngineBuffers.ofThisLoop().wrapAlert(engine(), produced);
+            sendProduced();
         }
         fail(cause);
     }
 
     private void fail(Throwable cause) {
-        ended(cause);
+        markClosed(cause);
         gathered.clear();
         produced.clear();
         context.fail(cause);
     }
 
-    /** Calls off the handshake, if it is still going on. */
-    void ended(@Nullable Throwable cause) {
-        over = true;
-        cancelDeadline();
-        stopWaitingForWork();
-        if (work != null) {
-            work.cancel(true);
+    /** Also calls off the handshake, if it is still going on. Later calls do nothing. */
+    void markClosed(@Nullable Throwable cause) {
+        if (state != State.CLOSED) {
+            moveTo(State.CLOSED);
         }
-        if (!handshake.isDone()) {
-            handshake.fail(
+        if (!session.isDone()) {
+            session.fail(
                     cause != null
                             ? cause
                             : new SSLHandshakeException("the channel was closed during the TLS handshake"));
         }
     }
 
-    /** It would let a peer spend our processor at will, and become somebody else in mid-stream. */
-    private static SSLException renegotiation() {
+    /** Renegotiation would let a peer spend our processor at will, and become somebody else in mid-stream. */
+    static SSLException renegotiation() {
         return new SSLProtocolException("the peer asked to renegotiate, which is not supported");
-    }
-
-    private static SSLException stuck(SSLEngineResult result) {
-        return new SSLException(
-                "the TLS engine makes no progress: " + result.getStatus() + ", " + result.getHandshakeStatus());
     }
 }

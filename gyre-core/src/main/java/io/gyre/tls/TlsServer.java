@@ -8,9 +8,12 @@ import io.gyre.loop.LoopFuture;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.net.ssl.SNIMatcher;
+import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.StandardConstants;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +27,21 @@ public final class TlsServer {
         REQUIRED
     }
 
+    /** The JDK compares a resumed session's name with the one that is asked for only if a matcher has accepted it. */
+    private static final SNIMatcher ANY_NAME = new SNIMatcher(StandardConstants.SNI_HOST_NAME) {
+        @Override
+        public boolean matches(SNIServerName name) {
+            return true;
+        }
+    };
+
     private final Credentials credentials;
     private final Settings settings;
     private final ClientAuth clientAuth;
+    private final HandshakeLimit limit;
 
-    private TlsServer(Credentials credentials, Settings settings, ClientAuth clientAuth) {
+    private TlsServer(Credentials credentials, Settings settings, ClientAuth clientAuth, HandshakeLimit limit) {
+        this.limit = limit;
         this.credentials = credentials;
         this.settings = settings;
         this.clientAuth = clientAuth;
@@ -96,15 +109,28 @@ public final class TlsServer {
     }
 
     private TlsStage stage() {
-        SSLEngine engine = credentials.context().createSSLEngine();
+        Credentials.Contexts contexts = credentials.contexts();
+        return new TlsStage(new Endpoint.Server(
+                hello -> newEngine(hello.namesServer() ? contexts.main() : contexts.withoutServerName()),
+                limit,
+                settings.handshakeTimeout()));
+    }
+
+    private SSLEngine newEngine(SSLContext context) {
+        SSLEngine engine = context.createSSLEngine();
         engine.setUseClientMode(false);
-        return settings.newStage(engine, parameters -> {
+        settings.configure(engine, parameters -> {
+            if (parameters.getSNIMatchers() == null
+                    || parameters.getSNIMatchers().isEmpty()) {
+                parameters.setSNIMatchers(List.of(ANY_NAME));
+            }
             if (clientAuth == ClientAuth.REQUIRED) {
                 parameters.setNeedClientAuth(true);
             } else if (clientAuth == ClientAuth.REQUESTED) {
                 parameters.setWantClientAuth(true);
             }
         });
+        return engine;
     }
 
     private static List<Identity> atLeastOne(List<Identity> identities) {
@@ -121,6 +147,7 @@ public final class TlsServer {
         private @Nullable Trust trust;
         private ClientAuth clientAuth = ClientAuth.NONE;
         private Settings settings = Settings.DEFAULT;
+        private int maxHandshakes = HandshakeLimit.defaultMax();
 
         private Builder(@Nullable SSLContext context, List<Identity> identities) {
             this.context = context;
@@ -159,9 +186,25 @@ public final class TlsServer {
             return this;
         }
 
-        /** Sets how long a handshake may take, from when the stage joins its channel. It is 10 s by default. */
+        /**
+         * Sets how long a handshake may wait for the client in all. The time that this side takes, at work or waiting
+         * its turn, does not count. It is 10 s by default.
+         */
         public Builder handshakeTimeout(Duration timeout) {
             settings = settings.withHandshakeTimeout(timeout);
+            return this;
+        }
+
+        /**
+         * Sets how many handshakes may be under way in a group, shared evenly among its loops. The rest wait, and cost
+         * only their hello. While some wait, a client that has held up its handshake for 2 s loses its connection. The
+         * default is one for each 128 KiB of the JVM's maximum heap, from 64 to 16,384.
+         */
+        public Builder maxHandshakes(int handshakes) {
+            if (handshakes < 1) {
+                throw new IllegalArgumentException("maxHandshakes must be positive, not " + handshakes);
+            }
+            maxHandshakes = handshakes;
             return this;
         }
 
@@ -174,8 +217,8 @@ public final class TlsServer {
         /** {@return the server} A setting that the engine refuses throws here, not at the first connection. */
         public TlsServer build() {
             var credentials = context != null ? new Credentials(context) : new Credentials(identities, trust);
-            var server = new TlsServer(credentials, settings, clientAuth);
-            var _ = server.stage();
+            var server = new TlsServer(credentials, settings, clientAuth, new HandshakeLimit(maxHandshakes));
+            var _ = server.newEngine(credentials.contexts().main());
             return server;
         }
     }

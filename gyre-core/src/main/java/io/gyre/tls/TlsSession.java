@@ -39,7 +39,7 @@ public final class TlsSession {
 
     /** {@return the host that the client asked for through SNI, in lower case, or null} A client may ask for any. */
     public @Nullable String serverName() {
-        return Keys.requestedName(session);
+        return IdentityKeyManager.requestedName(session);
     }
 
     /**

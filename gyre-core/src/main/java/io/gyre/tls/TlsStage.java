@@ -6,8 +6,6 @@ import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Channel;
 import io.gyre.channel.StageContext;
 import io.gyre.loop.LoopFuture;
-import java.time.Duration;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -16,19 +14,17 @@ final class TlsStage implements ByteFilter {
     /** The stage that joined a channel last, which is the innermost. */
     static final AttributeKey<TlsStage> KEY = new AttributeKey<>("tls");
 
-    private final SSLEngine engine;
-    private final Duration handshakeTimeout;
+    private final Endpoint endpoint;
     private @Nullable TlsConnection connection;
     private @Nullable TlsStage outer;
-    private boolean mayLeave;
+    private boolean stopRequested;
 
-    TlsStage(SSLEngine engine, Duration handshakeTimeout) {
-        this.engine = engine;
-        this.handshakeTimeout = handshakeTimeout;
+    TlsStage(Endpoint endpoint) {
+        this.endpoint = endpoint;
     }
 
     LoopFuture<TlsSession> handshake() {
-        return connection().handshake();
+        return connection().session();
     }
 
     /** Joins a live channel, unless input from before TLS could then pass for input that came through it. */
@@ -58,11 +54,11 @@ final class TlsStage implements ByteFilter {
         if (!handshake().isSuccess()) {
             throw new IllegalStateException("cannot stop TLS before its handshake has succeeded");
         }
-        mayLeave = true;
+        stopRequested = true;
         try {
             channel.remove(this);
         } catch (RuntimeException e) {
-            mayLeave = false;
+            stopRequested = false;
             throw e;
         }
         channel.set(KEY, outer);
@@ -75,11 +71,11 @@ final class TlsStage implements ByteFilter {
             if (connection != null) {
                 throw new IllegalStateException("a TLS stage serves one connection; call newStage() for each");
             }
-            connection = new TlsConnection(context, engine, handshakeTimeout);
+            connection = new TlsConnection(context);
         }
         outer = context.channel().get(KEY);
         context.channel().set(KEY, this);
-        connection().begin();
+        connection().begin(endpoint);
     }
 
     @Override
@@ -116,13 +112,13 @@ final class TlsStage implements ByteFilter {
     public void onRemove(StageContext<Buffer, Buffer> context) throws SSLException {
         // An upgrade that starts too near the socket would otherwise go on in plaintext, unnoticed.
         SSLException error = null;
-        if (!mayLeave) {
+        if (!stopRequested) {
             error = new SSLException("an edit of the pipeline removed TLS; if that is meant, use Tls.stop");
         } else if (!connection().isBetweenRecords()) {
             error = new SSLException("TLS was stopped while the peer was sending a record");
         }
         if (error != null) {
-            connection().ended(error);
+            connection().markClosed(error);
             throw error;
         }
     }
@@ -130,7 +126,7 @@ final class TlsStage implements ByteFilter {
     @Override
     public void onClose(StageContext<Buffer, Buffer> context, @Nullable Throwable cause) {
         if (connection().serves(context)) {
-            connection().ended(cause);
+            connection().markClosed(cause);
         }
     }
 

@@ -36,12 +36,16 @@ import io.gyre.tls.testing.TestAuthority;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
@@ -326,6 +330,25 @@ class TlsHandshakeTest {
             expectSession(probes.get(index));
             probes.get(index).expect("from " + index);
         }
+    }
+
+    @OnEachTransport
+    void noLoopDrawsRandomNumbersForAServersHandshake(Rig rig) throws Exception {
+        Set<Boolean> onALoop = ConcurrentHashMap.newKeySet();
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(
+                new KeyManager[] {new IdentityKeyManager(List.of(LOCALHOST.identity()))}, null, new SecureRandom() {
+                    @Override
+                    public void nextBytes(byte[] bytes) {
+                        onALoop.add(EventLoop.current() != null);
+                        super.nextBytes(bytes);
+                    }
+                });
+        Server server = Pki.serveEcho(rig, TlsServer.builder(context).build());
+        for (String version : VERSIONS) {
+            TlsPeer.connect(rig, server, version).expectEcho("hello");
+        }
+        assertEquals(Set.of(false), onALoop);
     }
 
     @OnEachTransport

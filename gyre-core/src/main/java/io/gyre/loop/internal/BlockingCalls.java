@@ -1,11 +1,16 @@
 package io.gyre.loop.internal;
 
-import java.util.LinkedHashSet;
-import java.util.SequencedSet;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a group's blocking calls off its loops, so many at a time and the rest in order. Thread-safe. */
+/**
+ * Runs a group's calls off its loops, so many at a time and the rest in order. It is thread-safe without locks, because
+ * loops share it with virtual threads, which can wait for a carrier for seconds.
+ */
 public final class BlockingCalls {
     /** One call. It does not throw. */
     public interface Call extends Runnable, Abandonable {
@@ -17,8 +22,9 @@ public final class BlockingCalls {
     private final int limit;
     private final @Nullable Executor executor;
     private final @Nullable Simulator simulator;
-    private final SequencedSet<Call> waiting = new LinkedHashSet<>();
-    private int running;
+    private final AtomicLong tickets = new AtomicLong();
+    private final ConcurrentSkipListMap<Long, Call> waiting = new ConcurrentSkipListMap<>();
+    private final AtomicInteger running = new AtomicInteger();
 
     BlockingCalls(String groupName, int limit, @Nullable Executor executor, @Nullable Simulator simulator) {
         this.threadName = groupName.concat("-blocking");
@@ -27,21 +33,20 @@ public final class BlockingCalls {
         this.simulator = simulator;
     }
 
+    /** Returns the next place in the order. */
+    public long nextTicket() {
+        return tickets.getAndIncrement();
+    }
+
     /** Runs a call when its turn comes, or abandons it if it can get no thread. */
-    public void submit(Call call) {
-        synchronized (this) {
-            if (running == limit) {
-                waiting.add(call);
-                return;
-            }
-            running++;
-        }
-        launch(call);
+    public void submit(long ticket, Call call) {
+        waiting.put(ticket, call);
+        launchWaiting();
     }
 
     /** Forgets a call that is still waiting. */
-    public synchronized void withdraw(Call call) {
-        waiting.remove(call);
+    public void withdraw(long ticket) {
+        waiting.remove(ticket);
     }
 
     /** Runs work where blocking calls run, but outside their bound. */
@@ -49,32 +54,33 @@ public final class BlockingCalls {
         spawn(work, false);
     }
 
-    private void launch(@Nullable Call first) {
-        for (Call call = first; call != null; call = passTurn()) {
-            Call launched = call;
-            try {
-                spawn(() -> runThenPass(launched), call.pins());
-                return;
-            } catch (RuntimeException | Error e) {
-                call.abandon(e);
+    /** Whoever adds a call or frees a place comes here afterwards, so no call waits while a place is free. */
+    private void launchWaiting() {
+        while (!waiting.isEmpty() && running.getAndUpdate(count -> count < limit ? count + 1 : count) < limit) {
+            Map.Entry<Long, Call> first = waiting.pollFirstEntry();
+            if (first == null || !launch(first.getValue())) {
+                running.decrementAndGet();
             }
         }
     }
 
-    private void runThenPass(Call call) {
+    private boolean launch(Call call) {
         try {
-            call.run();
-        } finally {
-            launch(passTurn());
+            spawn(() -> runThenLaunchNext(call), call.pins());
+            return true;
+        } catch (RuntimeException | Error e) {
+            call.abandon(e);
+            return false;
         }
     }
 
-    private synchronized @Nullable Call passTurn() {
-        if (waiting.isEmpty()) {
-            running--;
-            return null;
+    private void runThenLaunchNext(Call call) {
+        try {
+            call.run();
+        } finally {
+            running.decrementAndGet();
+            launchWaiting();
         }
-        return waiting.removeFirst();
     }
 
     private void spawn(Runnable work, boolean pins) {

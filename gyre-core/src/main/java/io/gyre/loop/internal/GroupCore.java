@@ -9,8 +9,10 @@ import io.gyre.transport.Transport;
 import io.gyre.transport.internal.Networks;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** What the loops of one group share. Thread-safe. */
@@ -27,8 +29,10 @@ public final class GroupCore {
     private final @Nullable Resolver resolver;
     private final @Nullable Executor blockingExecutor;
     private final int maxBlockingCalls;
+    private final int computeThreads;
     private final AtomicInteger unended = new AtomicInteger();
-    private @Nullable BlockingCalls blockingCalls;
+    private final AtomicReference<@Nullable BlockingCalls> blockingCalls = new AtomicReference<>();
+    private final AtomicReference<@Nullable ComputeThreads> compute = new AtomicReference<>();
     private @Nullable Promise<@Nullable Void> termination;
     private volatile List<EventLoop> serving = List.of();
 
@@ -46,6 +50,8 @@ public final class GroupCore {
         resolver = settings.resolver;
         blockingExecutor = settings.blockingExecutor;
         maxBlockingCalls = settings.maxBlockingCalls;
+        int processors = simulator != null ? 1 : Runtime.getRuntime().availableProcessors();
+        computeThreads = settings.computeThreads > 0 ? settings.computeThreads : Math.max(2, processors);
         watchdog = simulator == null && settings.watchdogNanos > 0 ? new Watchdog(name, settings.watchdogNanos) : null;
     }
 
@@ -68,11 +74,18 @@ public final class GroupCore {
         return resolver;
     }
 
-    public synchronized BlockingCalls blockingCalls() {
-        if (blockingCalls == null) {
-            blockingCalls = new BlockingCalls(name, maxBlockingCalls, blockingExecutor, simulator);
+    public BlockingCalls blockingCalls() {
+        if (blockingCalls.get() == null) {
+            blockingCalls.compareAndSet(null, new BlockingCalls(name, maxBlockingCalls, blockingExecutor, simulator));
         }
-        return blockingCalls;
+        return Objects.requireNonNull(blockingCalls.get());
+    }
+
+    public BlockingCalls computeCalls() {
+        if (compute.get() == null) {
+            compute.compareAndSet(null, new ComputeThreads(name, computeThreads, simulator));
+        }
+        return Objects.requireNonNull(compute.get()).calls();
     }
 
     /** The loops that should get new work. Never empty: the last one stays, and does the refusing. */
@@ -92,14 +105,22 @@ public final class GroupCore {
             if (watchdog != null) {
                 watchdog.stop();
             }
+            ComputeThreads threads = compute.get();
+            if (threads != null) {
+                threads.stop();
+            }
             termination.succeed(null);
         }
     }
 
-    /** Waits for the watchdog's thread to exit, once every loop has ended. */
+    /** Waits for the watchdog and the compute threads to exit, once every loop has ended. */
     public void join(long timeoutNanos) throws InterruptedException {
         if (watchdog != null) {
             watchdog.join(timeoutNanos);
+        }
+        ComputeThreads threads = compute.get();
+        if (threads != null) {
+            threads.join(timeoutNanos);
         }
     }
 }

@@ -18,6 +18,10 @@ public final class Settings {
     public int ioRatio = 50;
     public int maxPendingTasks = Integer.MAX_VALUE;
     public int maxBlockingCalls = 256;
+
+    /** Zero for the default, which a simulation must not take from the machine that it runs on. */
+    public int computeThreads;
+
     public long maxBufferBytes = MemoryBudget.defaultLimit();
     public long watchdogNanos = 1_000_000_000;
     public long coalesceNanos = 20_000;

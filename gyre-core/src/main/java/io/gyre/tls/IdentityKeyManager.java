@@ -19,14 +19,14 @@ import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
 /** Picks an identity by the name that the client asked for, then by the type of key. An alias is an index. */
-final class Keys extends X509ExtendedKeyManager {
+final class IdentityKeyManager extends X509ExtendedKeyManager {
     private final List<Identity> identities;
     private final Map<String, List<Integer>> byName = new HashMap<>();
 
     /** The first identity, and others for the same names, which can differ in their type of key. */
     private final List<Integer> defaults = new ArrayList<>();
 
-    Keys(List<Identity> identities) {
+    IdentityKeyManager(List<Identity> identities) {
         this.identities = identities;
         for (int index = 0; index < identities.size(); index++) {
             var names = identities.get(index).names();

@@ -1,0 +1,263 @@
+package io.gyre.tls;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.channel.Pause;
+import io.gyre.channel.StageContext;
+import io.gyre.loop.LoopFuture;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLProtocolException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's handshake, as its loop sees it: whose turn it is, and how long the peer has taken. The engine's work
+ * is done in {@link HandshakeStep}s. Every method runs in a callback of the stage.
+ */
+final class Handshake {
+    /** Hears the result. At most one of its methods is called, once. */
+    interface Listener {
+        void handshakeSucceeded(SSLEngine engine, TlsSession session);
+
+        void handshakeFailed(Throwable cause);
+    }
+
+    private enum State {
+        /** A server waits for the rest of the client's hello, and has no engine yet. */
+        AWAITING_HELLO,
+        /** A server has the hello and waits to be admitted. */
+        QUEUED,
+        /** A step has the engine, and the loop must leave it alone. */
+        WORKING,
+        AWAITING_PEER,
+        ENDED
+    }
+
+    /** The peer's clock stands still during each step, so without this a stream of tiny records could go on for ever. */
+    private static final int MAX_RECORDS = 1024;
+
+    /** How long a peer may take in all before its place can go to a handshake that waits. */
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    private final StageContext<Buffer, Buffer> context;
+    private final Endpoint endpoint;
+    private final Records records;
+    private final Listener listener;
+    private final PeerClock clock;
+    private final Pause pause;
+
+    /** Whole records for the next step. It is the connection's own buffer, so the group's memory limit counts it. */
+    private final Buffer received;
+
+    private State state = State.AWAITING_HELLO;
+    private int recordCount;
+    private @Nullable ClientHello hello;
+    private AdmissionQueue.@Nullable Ticket ticket;
+    private @Nullable SSLEngine engine;
+    private @Nullable LoopFuture<HandshakeStep> work;
+
+    Handshake(StageContext<Buffer, Buffer> context, Endpoint endpoint, Records records, Listener listener) {
+        this.context = context;
+        this.endpoint = endpoint;
+        this.records = records;
+        this.listener = listener;
+        clock = new PeerClock(context, endpoint.handshakeTimeout(), this::checkPeersTime);
+        pause = context.channel().newPause();
+        received = context.newBuffer();
+    }
+
+    void begin() {
+        context.demandInput(true);
+        if (endpoint instanceof Endpoint.Client client) {
+            engine = client.engine();
+            offload(nextStep(true));
+        } else {
+            clock.start();
+        }
+    }
+
+    /** Whether a step is under way, which may yet finish the handshake or find the peer's alert. */
+    boolean isWorking() {
+        return state == State.WORKING;
+    }
+
+    /** The engine, if there is one and the loop may use it now. */
+    @Nullable
+    SSLEngine idleEngine() {
+        return state == State.AWAITING_PEER ? engine : null;
+    }
+
+    /** Takes at most one record, because what follows the handshake's last is not the handshake's to read. */
+    void receive(Buffer input) {
+        if (state == State.QUEUED || state == State.WORKING) {
+            // Until more arrives the channel goes on reading, which is how it notices a peer that has left.
+            pause.pause();
+            context.demandInput(false);
+            return;
+        }
+        try {
+            Buffer record = records.next(input);
+            if (record != null) {
+                take(record);
+            }
+        } catch (SSLException e) {
+            fail(e);
+        }
+    }
+
+    private void take(Buffer record) throws SSLException {
+        if (++recordCount > MAX_RECORDS) {
+            throw new SSLProtocolException("the peer's TLS handshake has more than " + MAX_RECORDS + " records");
+        }
+        boolean needsNoAnswer = record.getByte(0) == Records.CHANGE_CIPHER_SPEC && received.isEmpty();
+        boolean mayBeAlert = Records.mayBeAlert(record);
+        received.write(record, Records.length(record));
+        if (state == State.AWAITING_HELLO) {
+            queueIfHelloIsWhole((Endpoint.Server) endpoint);
+        } else if (mayBeAlert) {
+            // A reset often follows an alert. If the alert were still off the loop then, the reset would be the cause.
+            HandshakeStep step = nextStep(false);
+            step.decryptInput(EngineBuffers.ofThisLoop());
+            if (step.failure() != null) {
+                apply(step);
+            } else {
+                offload(step);
+            }
+        } else if (!needsNoAnswer) {
+            offload(nextStep(false));
+        }
+    }
+
+    private void queueIfHelloIsWhole(Endpoint.Server server) throws SSLException {
+        hello = ClientHello.peek(received);
+        if (hello != null) {
+            state = State.QUEUED;
+            clock.stop();
+            ticket = server.limit()
+                    .queueOf(context.channel().loop())
+                    .join(() -> context.execute(() -> admitted(server)));
+        }
+    }
+
+    private void admitted(Endpoint.Server server) {
+        if (state == State.QUEUED) {
+            try {
+                engine = server.engines().apply(requireNonNull(hello));
+            } catch (RuntimeException e) {
+                // This is the user's mistake and not the peer's, so it goes on to be logged.
+                cancel();
+                throw e;
+            }
+            offload(nextStep(true));
+        }
+    }
+
+    private HandshakeStep nextStep(boolean first) {
+        return new HandshakeStep(requireNonNull(engine), new Buffer().write(received.readBytes()), first);
+    }
+
+    private void offload(HandshakeStep step) {
+        state = State.WORKING;
+        clock.stop();
+        work = context.channel().loop().compute(step::run);
+        var _ = work.addListener(done -> context.execute(() -> stepEnded(step, done.cause())));
+    }
+
+    private void stepEnded(HandshakeStep step, @Nullable Throwable error) {
+        if (state != State.WORKING) {
+            return;
+        }
+        work = null;
+        if (error != null) {
+            fail(error);
+        } else {
+            apply(step);
+        }
+    }
+
+    private void apply(HandshakeStep step) {
+        boolean sends = !step.output().isEmpty();
+        TlsSession session = step.finishedHandshake() ? new TlsSession(requireNonNull(engine)) : null;
+        if (session != null && hello != null && !hello.namesServer() && session.serverName() != null) {
+            // Only a user's SSLContext can get here, as it has one session cache for clients with and without a name.
+            fail(new SSLHandshakeException("the client named no server, but resumed a session that was made for one"));
+            return;
+        }
+        if (sends) {
+            context.write(step.output());
+        }
+        Exception failure = step.failure();
+        if (failure != null) {
+            fail(failure);
+        } else if (session != null) {
+            cancel();
+            context.retryInput();
+            listener.handshakeSucceeded(requireNonNull(engine), session);
+        } else {
+            awaitPeer(sends);
+        }
+    }
+
+    private void awaitPeer(boolean afterSending) {
+        state = State.AWAITING_PEER;
+        if (ticket != null) {
+            ticket.started();
+        }
+        if (records.hasEnded() && context.unreadBytes() == 0) {
+            fail(peerLeft());
+            return;
+        }
+        pause.resume();
+        context.demandInput(true);
+        context.retryInput();
+        if (afterSending) {
+            clock.startAfterSending();
+        } else {
+            clock.start();
+        }
+    }
+
+    private void checkPeersTime() {
+        if (clock.hasRunOut()) {
+            fail(new SocketTimeoutException(
+                    "the TLS handshake did not end within handshakeTimeout = " + endpoint.handshakeTimeout()));
+        } else if (endpoint instanceof Endpoint.Server server
+                && clock.hasUsed(GRACE)
+                && ticket != null
+                && ticket.isWantedByAnother()) {
+            fail(new SocketTimeoutException(
+                    "the peer held up its TLS handshake for " + GRACE + " while others waited at maxHandshakes = "
+                            + server.limit().max()));
+        }
+    }
+
+    private void fail(Throwable cause) {
+        cancel();
+        listener.handshakeFailed(cause);
+    }
+
+    /** Lets go of all that the handshake holds, and does not tell the listener. */
+    void cancel() {
+        if (state == State.ENDED) {
+            return;
+        }
+        state = State.ENDED;
+        if (ticket != null) {
+            ticket.giveBack();
+        }
+        if (work != null) {
+            work.cancel(true);
+        }
+        clock.stop();
+        pause.resume();
+        context.demandInput(false);
+    }
+
+    static SSLHandshakeException peerLeft() {
+        return new SSLHandshakeException("the peer closed the connection during the TLS handshake");
+    }
+}
