@@ -1,11 +1,13 @@
 package io.gyre.examples;
 
+import io.gyre.examples.blobs.BlobServer;
 import io.gyre.examples.chat.ChatServer;
 import io.gyre.examples.common.Service;
 import io.gyre.examples.http.HttpServer;
 import io.gyre.examples.kv.KvServer;
 import io.gyre.examples.replay.Replay;
 import io.gyre.examples.socks.SocksServer;
+import io.gyre.examples.websocket.WebSocketEcho;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Arrays;
@@ -17,6 +19,7 @@ public final class Main {
     private static final int MISUSED = 2;
 
     private static final List<Example> EXAMPLES = List.of(
+            new Example("blobs", Service.ARGUMENTS, "stores blobs over a binary protocol", BlobServer::main),
             new Example("chat", Service.ARGUMENTS, "serves a chat room of lines", ChatServer::main),
             new Example(
                     "http",
@@ -25,7 +28,8 @@ public final class Main {
                     HttpServer::main),
             new Example("kv", Service.ARGUMENTS, "serves a key-value store to Redis's clients", KvServer::main),
             new Example("replay", "[--seed N]", "finds and replays a double payment in the simulator", Replay::main),
-            new Example("socks", Service.ARGUMENTS, "serves as a SOCKS5 proxy", SocksServer::main));
+            new Example("socks", Service.ARGUMENTS, "serves as a SOCKS5 proxy", SocksServer::main),
+            new Example("websocket", Service.ARGUMENTS, "echoes WebSocket frames", WebSocketEcho::main));
 
     /** An example's {@code main}. It throws {@link IllegalArgumentException} for arguments that it cannot use. */
     private interface Program {

@@ -2,6 +2,7 @@ package io.gyre.buffer;
 
 import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Edit;
 import io.gyre.buffer.internal.Lease;
 import io.gyre.buffer.internal.Memory;
 import io.gyre.buffer.internal.Scan;
@@ -14,15 +15,16 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue of bytes: {@code write} adds at the end, {@code read} takes from the front, and {@code get} looks without
- * taking, at an index counted from the front. Numbers are big-endian; {@link Integer#reverseBytes} and its kin give
- * the other order. Asking for more bytes than there are throws {@link IndexOutOfBoundsException} and takes none.
+ * A queue of bytes: {@code write} adds at the end, {@code read} takes from the front, {@code get} looks without taking,
+ * and {@code set} overwrites. An index counts from the front. Numbers are big-endian, unless a method's name ends in
+ * {@code Le}. Asking for more bytes than there are throws {@link IndexOutOfBoundsException}. A {@code read} that throws
+ * takes nothing.
  *
  * <p>A buffer that you create is on the heap, and is for one thread at a time. A buffer that Gyre passes to a callback
  * is pooled and only <em>lent</em>: outside a callback of its connection, or on another thread, every method throws
  * {@link IllegalStateException}. To keep its bytes, take them with {@link #readBytes()}.
  */
-public final class Buffer {
+public final class Buffer extends ByteSequence {
     static {
         BufferAccess.install(new BufferAccess() {
             @Override
@@ -55,12 +57,18 @@ public final class Buffer {
         this.lease = lease;
     }
 
+    @Override
+    Chain chain() {
+        return open();
+    }
+
     /** {@return the number of bytes, or {@link Integer#MAX_VALUE} if there are more} */
+    @Override
     public int size() {
         return (int) Math.min(open().size, Integer.MAX_VALUE);
     }
 
-    /** {@return whether there are no bytes} */
+    @Override
     public boolean isEmpty() {
         return open().size == 0;
     }
@@ -75,46 +83,54 @@ public final class Buffer {
         open().clear();
     }
 
-    /** {@return the index of the first such byte, or -1} */
+    @Override
     public int indexOf(byte value) {
         return indexOf(value, 0);
     }
 
-    /** {@return the index of the first such byte at or after {@code from}, or -1} */
+    @Override
     public int indexOf(byte value, int from) {
         return Math.toIntExact(Scan.indexOf(open(), value, Math.max(from, 0)));
     }
 
-    /** {@return the byte at an index} */
+    @Override
     public byte getByte(int index) {
         Segment first = firstHolding(index, 1);
         return first != null ? Memory.getByte(first, first.head + index) : (byte) getAcross(index, 1);
     }
 
-    /** {@return the two bytes at an index} */
+    @Override
     public short getShort(int index) {
         Segment first = firstHolding(index, Short.BYTES);
         return first != null ? first.memory.getShort(first.head + index) : (short) getAcross(index, Short.BYTES);
     }
 
-    /** {@return the four bytes at an index} */
+    @Override
     public int getInt(int index) {
         Segment first = firstHolding(index, Integer.BYTES);
         return first != null ? Memory.getInt(first, first.head + index) : (int) getAcross(index, Integer.BYTES);
     }
 
-    /** {@return the eight bytes at an index} */
+    @Override
     public long getLong(int index) {
         Segment first = firstHolding(index, Long.BYTES);
         return first != null ? first.memory.getLong(first.head + index) : getAcross(index, Long.BYTES);
     }
 
-    /** {@return a copy of the bytes at an index} */
+    @Override
     public Bytes getBytes(int index, int length) {
         holding(index, length);
         byte[] array = new byte[length];
         copy(index, array, 0, length);
         return new Bytes(array);
+    }
+
+    @Override
+    public String getString(int index, int length, Charset charset) {
+        Segment first = firstHolding(index, length);
+        return first != null && first.array != null && length >= 0
+                ? Text.decode(first.array, first.head + index, length, charset)
+                : getBytes(index, length).toString(charset);
     }
 
     /** Copies bytes from an index on, until the target is full or they run out, and returns how many. */
@@ -153,6 +169,31 @@ public final class Buffer {
         return value;
     }
 
+    /** Takes a number as {@link #getUnsigned} reads it. */
+    public long readUnsigned(int width) {
+        return taking(width, getUnsigned(0, width));
+    }
+
+    /** Takes a number as {@link #getUnsignedLe} reads it. */
+    public long readUnsignedLe(int width) {
+        return taking(width, getUnsignedLe(0, width));
+    }
+
+    /** Takes a number as {@link #getVarint} reads it. */
+    public long readVarint() {
+        return taking(varintWidth(0), getVarint(0));
+    }
+
+    /** Takes a number as {@link #getDecimal} reads it. */
+    public long readDecimal(int length) {
+        return taking(length, getDecimal(0, length));
+    }
+
+    private long taking(int length, long value) {
+        chain.skip(length);
+        return value;
+    }
+
     /** Takes every byte, as a value to keep. */
     public Bytes readBytes() {
         return readBytes(size());
@@ -186,10 +227,7 @@ public final class Buffer {
      * @throws MalformedTextException if they are not valid in the charset; none are then taken
      */
     public String readString(int length, Charset charset) {
-        Segment first = firstHolding(0, length);
-        String text = first != null && first.array != null
-                ? Text.decode(first.array, first.head, length, charset)
-                : getBytes(0, length).toString(charset);
+        String text = getString(0, length, charset);
         chain.skip(length);
         return text;
     }
@@ -242,6 +280,41 @@ public final class Buffer {
         return wrote(last, Long.BYTES);
     }
 
+    /**
+     * Adds an unsigned number in 1 to 8 bytes.
+     *
+     * @throws IllegalArgumentException if it does not fit, as a negative one does only in eight
+     */
+    public Buffer writeUnsigned(int width, long value) {
+        Numbers.requireFits(value, width);
+        return switch (width) {
+            case Byte.BYTES -> writeByte((int) value);
+            case Short.BYTES -> writeShort((int) value);
+            case Integer.BYTES -> writeInt((int) value);
+            case Long.BYTES -> writeLong(value);
+            default -> writeUnsigned(width - 1, value >>> Byte.SIZE).writeByte((int) value);
+        };
+    }
+
+    /** As {@link #writeUnsigned}, little-endian. Pass a signed {@code int} through {@link Integer#toUnsignedLong}. */
+    public Buffer writeUnsignedLe(int width, long value) {
+        return writeUnsigned(width, Numbers.reverse(Numbers.requireFits(value, width), width));
+    }
+
+    /** Adds a number as {@link #getVarint} reads it. A negative one takes ten bytes. */
+    public Buffer writeVarint(long value) {
+        for (; value >>> 7 != 0; value >>>= 7) {
+            writeByte((int) value | 0x80);
+        }
+        return writeByte((int) value);
+    }
+
+    /** Adds a number as {@link #getDecimal} reads it. */
+    public Buffer writeDecimal(long value) {
+        Numbers.writeDecimal(value, this);
+        return this;
+    }
+
     /** Adds a value. A large one is referred to, not copied. */
     public Buffer write(Bytes bytes) {
         if (bytes.size() >= Chain.LINK_BYTES) {
@@ -289,6 +362,32 @@ public final class Buffer {
      */
     public Buffer writeString(String text, Charset charset) {
         return write(Text.encode(text, charset));
+    }
+
+    /**
+     * Overwrites the 1 to 8 bytes at an index with an unsigned number, such as a length that was not known when its
+     * place was written. An encoder's buffer may hold earlier messages, so take the index from {@link #size()}.
+     *
+     * @throws IllegalArgumentException if the number does not fit
+     */
+    public Buffer setUnsigned(int index, int width, long value) {
+        Numbers.requireFits(value, width);
+        Edit.setNumber(holding(index, width), index, width, value);
+        return this;
+    }
+
+    /** As {@link #setUnsigned}, little-endian. */
+    public Buffer setUnsignedLe(int index, int width, long value) {
+        return setUnsigned(index, width, Numbers.reverse(Numbers.requireFits(value, width), width));
+    }
+
+    /**
+     * XORs the bytes at an index with the four bytes of a key, repeated, as WebSocket does. The key's highest byte goes
+     * with the first. Like {@code set}, it never changes a {@link Bytes} that was written to this buffer.
+     */
+    public Buffer mask(int index, int length, int key) {
+        Edit.mask(holding(index, length), index, length, key);
+        return this;
     }
 
     /** {@return a stream that takes from this buffer, and ends when it is empty} */

@@ -1,5 +1,7 @@
 package io.gyre.buffer;
 
+import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Segment;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * An immutable sequence of bytes on the heap. Keep it, use it as a key, share it between threads, or write it to many
  * channels: their queues refer to a large one and copy it only as they send. Any thread may call any method.
  */
-public final class Bytes implements Comparable<Bytes> {
+public final class Bytes extends ByteSequence implements Comparable<Bytes> {
     /** No bytes. */
     public static final Bytes EMPTY = new Bytes(new byte[0]);
 
@@ -66,19 +68,69 @@ public final class Bytes implements Comparable<Bytes> {
         return copyOf(in.readNBytes(maxBytes));
     }
 
-    /** {@return the number of bytes} */
+    @Override
+    Chain chain() {
+        Chain chain = new Chain(null);
+        if (array.length > 0) {
+            chain.link(Segment.over(array, 0, array.length));
+        }
+        return chain;
+    }
+
+    @Override
     public int size() {
         return array.length;
     }
 
-    /** {@return whether there are no bytes} */
+    @Override
     public boolean isEmpty() {
         return array.length == 0;
     }
 
-    /** {@return the byte at an index} */
+    @Override
+    public int indexOf(byte value) {
+        return indexOf(value, 0);
+    }
+
+    @Override
+    public int indexOf(byte value, int from) {
+        for (int at = Math.max(from, 0); at < array.length; at++) {
+            if (array[at] == value) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    @Override
     public byte getByte(int index) {
         return array[index];
+    }
+
+    @Override
+    public short getShort(int index) {
+        return ByteBuffer.wrap(array).getShort(index);
+    }
+
+    @Override
+    public int getInt(int index) {
+        return ByteBuffer.wrap(array).getInt(index);
+    }
+
+    @Override
+    public long getLong(int index) {
+        return ByteBuffer.wrap(array).getLong(index);
+    }
+
+    @Override
+    public Bytes getBytes(int index, int length) {
+        return copyOf(array, index, length);
+    }
+
+    @Override
+    public String getString(int index, int length, Charset charset) {
+        checkRange(index, length);
+        return Text.decode(array, index, length, charset);
     }
 
     /** {@return a copy of {@code length} bytes from {@code offset} on} */

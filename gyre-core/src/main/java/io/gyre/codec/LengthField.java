@@ -120,48 +120,24 @@ public final class LengthField {
             throw new IllegalArgumentException("a frame of " + messageSize + " bytes does not fit " + this
                     + ", which would have to hold " + value);
         }
-        long ordered = littleEndian ? swap(value) : value;
-        switch (width) {
-            case 4 -> out.writeInt((int) ordered);
-            case 2 -> out.writeShort((int) ordered);
-            case 1 -> out.writeByte((int) ordered);
-            case 3 -> out.writeByte((int) ordered >>> 16).writeShort((int) ordered);
-            case 8 -> out.writeLong(ordered);
-            default -> writeVarint(value, out);
+        if (width == VARINT) {
+            out.writeVarint(value);
+        } else if (littleEndian) {
+            out.writeUnsignedLe(width, value);
+        } else {
+            out.writeUnsigned(width, value);
         }
     }
 
     private long fixedAt(Buffer in) {
-        long value = switch (width) {
-            case 4 -> in.getInt(offset) & 0xffff_ffffL;
-            case 2 -> in.getShort(offset) & 0xffff;
-            case 1 -> in.getByte(offset) & 0xff;
-            case 3 -> (in.getByte(offset) & 0xff) << 16 | (in.getShort(offset + 1) & 0xffff);
-            default -> in.getLong(offset);
-        };
-        return littleEndian ? swap(value) : value;
-    }
-
-    private long swap(long value) {
-        return Long.reverseBytes(value) >>> (Long.SIZE - width * 8);
+        return littleEndian ? in.getUnsignedLe(offset, width) : in.getUnsigned(offset, width);
     }
 
     private long varintAt(Buffer in, int count) throws ProtocolException {
         if (count == LONGEST_VARINT && in.getByte(offset + count - 1) != 0) {
             throw new ProtocolException(this + " holds more than 63 bits");
         }
-        long value = 0;
-        for (int i = 0; i < count; i++) {
-            value |= (in.getByte(offset + i) & 0x7fL) << (7 * i);
-        }
-        return value;
-    }
-
-    private static void writeVarint(long value, Buffer out) {
-        for (; value >= 0x80; value >>>= 7) {
-            out.writeByte((int) value | 0x80);
-        }
-        out.writeByte((int) value);
+        return in.getVarint(offset);
     }
 
     private ProtocolException impossible(long value) {

@@ -104,9 +104,7 @@ public final class Chain {
             throw new IllegalStateException("this buffer can be written to only in a call that it is passed to");
         }
         leaveHeapScratch();
-        if (segment.slab == null && segment.source == null && pool != null) {
-            pool.heapCharges.add(segment);
-        }
+        charge(segment);
         segment.previous = last;
         if (last == null) {
             first = segment;
@@ -236,6 +234,12 @@ public final class Chain {
         return segment;
     }
 
+    private void charge(Segment linked) {
+        if (linked.slab == null && linked.source == null && pool != null) {
+            pool.heapCharges.add(linked);
+        }
+    }
+
     private void discharge(Segment unlinked) {
         if (unlinked.charge != HeapCharges.NONE) {
             requireNonNull(pool).heapCharges.remove(unlinked);
@@ -254,16 +258,57 @@ public final class Chain {
                 segment.end = segment.tail;
             }
             if (segment.length() == 0) {
-                last = segment.previous;
-                if (last == null) {
-                    first = null;
-                } else {
-                    last.next = null;
-                }
-                discharge(segment);
-                segment.release();
+                remove(segment);
             }
         }
+    }
+
+    /** Gives back a segment from {@link #writable} that the caller found nothing to write to. */
+    public void dropLastIfEmpty() {
+        if (last != null && last.length() == 0) {
+            remove(last);
+        }
+    }
+
+    /** Puts a heap segment with the same bytes in a segment's place, and returns it. */
+    Segment replaceWithCopy(Segment original) {
+        Segment copy = Segment.onHeap(original.length());
+        Memory.copy(original, original.head, copy, 0, original.length());
+        copy.tail = original.length();
+        insertBefore(original, copy);
+        remove(original);
+        return copy;
+    }
+
+    void insertBefore(Segment successor, Segment segment) {
+        charge(segment);
+        segment.previous = successor.previous;
+        segment.next = successor;
+        if (successor.previous == null) {
+            first = segment;
+        } else {
+            successor.previous.next = segment;
+        }
+        successor.previous = segment;
+        size += segment.length();
+    }
+
+    /** Unlinks and releases a segment from anywhere in the chain. */
+    void remove(Segment segment) {
+        if (segment.previous == null) {
+            first = segment.next;
+        } else {
+            segment.previous.next = segment.next;
+        }
+        if (segment.next == null) {
+            last = segment.previous;
+        } else {
+            segment.next.previous = segment.previous;
+        }
+        segment.next = null;
+        size -= segment.length();
+        discharge(segment);
+        segment.release();
     }
 
     /** Moves all the bytes onto a heap scratch segment, if they fit and one is free. {@link #compact()} must follow. */

@@ -41,6 +41,15 @@ public final class Memory {
         }
     }
 
+    /** XORs eight bytes with a big-endian value. */
+    static void xorLong(Segment segment, int at, long value) {
+        if (segment.array != null) {
+            WORDS.set(segment.array, at, (long) WORDS.get(segment.array, at) ^ Long.reverseBytes(value));
+        } else {
+            segment.memory.putLong(at, segment.memory.getLong(at) ^ value);
+        }
+    }
+
     /** The first index of a value from {@code from} to the segment's tail, or -1. */
     static int indexOf(Segment segment, byte value, int from) {
         byte[] array = segment.array;

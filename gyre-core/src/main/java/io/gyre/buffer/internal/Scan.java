@@ -3,16 +3,23 @@ package io.gyre.buffer.internal;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Looks at a chain's bytes without consuming them. */
 public final class Scan {
     private Scan() {}
 
     /** A segment, and the index in its chain of its first byte. */
-    private record Place(Segment segment, long index) {}
+    record Place(Segment segment, long index) {
+        /** Where in the segment's memory an index of the chain is. */
+        int offsetOf(long chainIndex) {
+            return segment.head + (int) (chainIndex - index);
+        }
+    }
 
-    // From the nearer end, so that looking at what has just arrived does not cost more as a large frame grows.
-    private static Place locate(Chain chain, long index) {
+    /** Walks from the nearer end, so that looking at what has just arrived does not cost more as a large frame grows. */
+    static Place locate(Chain chain, long index) {
         Segment segment;
         long start;
         if (index < chain.size / 2) {
@@ -33,7 +40,7 @@ public final class Scan {
     public static long number(Chain chain, long index, int width) {
         Place place = locate(chain, index);
         Segment segment = place.segment;
-        int at = segment.head + (int) (index - place.index);
+        int at = place.offsetOf(index);
         long value = 0;
         for (int i = 0; i < width; i++) {
             if (at == segment.tail) {
@@ -52,7 +59,7 @@ public final class Scan {
         }
         Place place = locate(chain, index);
         Segment segment = place.segment;
-        int at = segment.head + (int) (index - place.index);
+        int at = place.offsetOf(index);
         while (true) {
             int count = Math.min(length, segment.tail - at);
             target.put(offset, segment.memory, at, count);
@@ -90,5 +97,103 @@ public final class Scan {
             start += segment.length();
         }
         return -1;
+    }
+
+    /** The first index at or after {@code from} at which a whole pattern starts, or -1. */
+    public static long indexOf(Chain chain, byte[] pattern, int from) {
+        if (pattern.length > chain.size - from) {
+            return -1;
+        }
+        if (pattern.length == 0) {
+            return from;
+        }
+        Place place = locate(chain, from);
+        long start = place.index;
+        for (Segment segment = place.segment; segment != null; segment = segment.next) {
+            int at = segment.head + (int) Math.max(from - start, 0);
+            for (; (at = Memory.indexOf(segment, pattern[0], at)) >= 0; at++) {
+                if (matches(segment, at, pattern)) {
+                    return start + at - segment.head;
+                }
+            }
+            start += segment.length();
+        }
+        return -1;
+    }
+
+    /** The first index of any of the values at or after {@code from}, or -1. */
+    public static long indexOfAny(Chain chain, byte[] values, int from) {
+        if (from >= chain.size) {
+            return -1;
+        }
+        Place place = locate(chain, from);
+        long start = place.index;
+        for (Segment segment = place.segment; segment != null; segment = segment.next) {
+            for (int at = segment.head + (int) Math.max(from - start, 0); at < segment.tail; at++) {
+                if (contains(values, Memory.getByte(segment, at))) {
+                    return start + at - segment.head;
+                }
+            }
+            start += segment.length();
+        }
+        return -1;
+    }
+
+    private static boolean contains(byte[] values, byte wanted) {
+        for (byte value : values) {
+            if (value == wanted) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether a whole pattern is at an index, which may be out of range. */
+    public static boolean matches(Chain chain, int index, byte[] pattern) {
+        if (index < 0 || pattern.length > chain.size - index) {
+            return false;
+        }
+        if (pattern.length == 0) {
+            return true;
+        }
+        Place place = locate(chain, index);
+        return matches(place.segment, place.offsetOf(index), pattern);
+    }
+
+    private static boolean matches(Segment segment, int at, byte[] pattern) {
+        for (byte expected : pattern) {
+            if (at == segment.tail) {
+                if (segment.next == null) {
+                    return false;
+                }
+                segment = segment.next;
+                at = segment.head;
+            }
+            if (Memory.getByte(segment, at++) != expected) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A view of each segment's part of a range, or one empty view. They must never reach a user's code. */
+    public static List<ByteBuffer> views(Chain chain, int index, int length) {
+        if (length == 0) {
+            return List.of(ByteBuffer.allocate(0));
+        }
+        List<ByteBuffer> views = new ArrayList<>();
+        Place place = locate(chain, index);
+        Segment segment = place.segment;
+        int at = place.offsetOf(index);
+        while (true) {
+            int count = Math.min(length, segment.tail - at);
+            views.add(segment.memory.slice(at, count));
+            length -= count;
+            if (length == 0) {
+                return views;
+            }
+            segment = requireNonNull(segment.next);
+            at = segment.head;
+        }
     }
 }

@@ -43,6 +43,7 @@ public final class Segment {
     private final long base;
 
     private @Nullable ByteBuffer cursor;
+    private boolean immutable;
 
     Segment(ByteBuffer memory, byte @Nullable [] array, long base, int start, int end, @Nullable Slab slab) {
         this.memory = memory;
@@ -65,6 +66,7 @@ public final class Segment {
     public static Segment over(byte[] array, int offset, int length) {
         Segment segment = new Segment(ByteBuffer.wrap(array), array, 0, offset, offset + length, null);
         segment.tail = segment.end;
+        segment.immutable = true;
         return segment;
     }
 
@@ -74,6 +76,7 @@ public final class Segment {
         Segment segment =
                 new Segment(memory, null, MemorySegment.ofBuffer(memory).address(), 0, memory.capacity(), null);
         segment.tail = segment.end;
+        segment.immutable = true;
         return segment;
     }
 
@@ -88,6 +91,11 @@ public final class Segment {
 
     public int capacity() {
         return end - start;
+    }
+
+    /** Whether its memory belongs to somebody else, such as a Bytes, and so must not be changed. */
+    boolean isImmutable() {
+        return source == null ? immutable : source.immutable;
     }
 
     /** Whether the kernel can be given this segment's addresses. */
