@@ -317,11 +317,8 @@ public final class Buffer extends ByteSequence {
 
     /** Adds a value. A large one is referred to, not copied. */
     public Buffer write(Bytes bytes) {
-        if (bytes.size() >= Chain.LINK_BYTES) {
-            open().link(Segment.over(bytes.array, 0, bytes.size()));
-            return this;
-        }
-        return write(bytes.array);
+        open().writeImmutable(bytes.array);
+        return this;
     }
 
     /** Adds a copy of an array. */

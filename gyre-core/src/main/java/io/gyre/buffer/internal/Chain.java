@@ -6,25 +6,25 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue of bytes in linked segments: the storage behind a Buffer and a write queue. No segment is empty but a lent
- * frame's window. It trusts its callers' indexes and lengths.
+ * A queue of bytes in linked segments: the storage behind a Buffer and a write queue. No segment is empty, except the
+ * window of a lent frame. The callers check indexes and lengths.
  *
- * <p>Small messages are parsed and written several times faster in an array than in native memory. So for the length of
- * a batch a chain may keep its last bytes on a <em>heap scratch</em> segment, one of its pool's few heap segments, at the price of one
- * bulk copy. A heap scratch segment is never passed to another chain.
+ * <p>A chain pins at most about twice its bytes, so that a limit on bytes is also a limit on memory. Every segment is
+ * filled before another is added, unless the new one is {@linkplain #worthLinking large enough} to pay for the room that
+ * stays empty. Only the two ends can waste more, and {@link #compact()} and {@link #prepareSend} shrink those.
+ *
+ * <p>Small messages are parsed and written several times faster in an array than in native memory. So during a batch of
+ * callbacks a chain may keep its last bytes on a <em>heap scratch</em> segment, at the price of one bulk copy. A pool has
+ * only a few of those, and one is never passed to another chain.
  */
 public final class Chain {
     /** Below this, copying is cheaper than another segment to walk and send. */
-    public static final int LINK_BYTES = 2048;
+    private static final int LINK_BYTES = 2048;
 
     /** Stands in for the chain of a buffer that is at rest. It is shared, and stays empty. */
     public static final Chain RESTING = new Chain(null);
 
     private static final int FIRST_HEAP_BYTES = 64;
-
-    // Enough to fill a socket's buffer, and little enough to pin for a peer that has stalled.
-    private static final int STAGED_BYTES = 128 * 1024;
-    private static final int GATHERED_SEGMENTS = 64;
 
     /** Null for a chain that grows on the heap. */
     public final @Nullable SegmentPool pool;
@@ -47,7 +47,9 @@ public final class Chain {
     }
 
     private Segment grow(int expected, boolean fromHeap) {
-        long wanted = Math.max(expected, size);
+        // Segments grow with the chain. Behind a linked value they start small again, since what comes next is often
+        // just the header of another value.
+        long wanted = last != null && last.isImmutable() ? expected : Math.max(expected, size / 2);
         Segment segment;
         if (pool == null) {
             segment = Segment.onHeap(Math.clamp(wanted, FIRST_HEAP_BYTES, SegmentPool.LARGEST));
@@ -79,6 +81,15 @@ public final class Chain {
             wrote(segment, count);
             offset += count;
             length -= count;
+        }
+    }
+
+    /** Adds an array that nobody will change. A large one is referred to, and not copied. */
+    public void writeImmutable(byte[] array) {
+        if (worthLinking(array.length, array.length)) {
+            link(Segment.over(array, 0, array.length));
+        } else {
+            write(array, 0, array.length);
         }
     }
 
@@ -166,13 +177,39 @@ public final class Chain {
         size = 0;
     }
 
-    // Half full at least, so that a limit on bytes is also a limit on memory. Pooled memory never leaves its pool.
     private boolean worthLinking(Segment segment) {
-        int length = segment.length();
-        return length >= LINK_BYTES
-                && length >= segment.capacity() / 2
+        // Pooled memory never leaves its pool, and a window or a heap scratch segment never leaves its chain.
+        return worthLinking(segment.length(), segment.pinnedBytes())
                 && segment.source == null
                 && (segment.slab == null || (segment.isNative() && segment.slab.sizeClass.pool == pool));
+    }
+
+    /** Whether bytes are at least half of what linking them pins: their own memory, and the last segment's room. */
+    private boolean worthLinking(int length, int pinnedBytes) {
+        return length >= LINK_BYTES && (long) pinnedBytes + roomLostByLinking() <= 2L * length;
+    }
+
+    private int roomLostByLinking() {
+        if (last == null) {
+            return 0;
+        }
+        if (last.isHeapScratch()) {
+            // Linking first moves these bytes to a native segment of their size.
+            return Math.max(0, requireNonNull(pool).capacityFor(last.length()) - last.length());
+        }
+        return last.room();
+    }
+
+    /**
+     * The memory that this chain keeps from being freed: the capacity of its segments. A value that other chains refer to
+     * as well counts in full. It walks the segments, of which there is at most about one for each KiB.
+     */
+    public long pinnedBytes() {
+        long bytes = 0;
+        for (Segment segment = first; segment != null; segment = segment.next) {
+            bytes += segment.pinnedBytes();
+        }
+        return bytes;
     }
 
     /** Drops bytes that all lie in the first segment, which the caller has at hand. */
@@ -324,13 +361,16 @@ public final class Chain {
     /** Moves what is on a heap scratch segment to native memory, so that the next connection can have it. */
     public void leaveHeapScratch() {
         while (last != null && last.isHeapScratch()) {
-            stage(last);
+            Staging.stage(this, last, last.length());
         }
     }
 
     /** Moves bytes that have to wait into a smaller segment, if there is one that holds them all. */
     public void compact() {
-        if (pool != null && first != null && size <= SegmentPool.LARGEST && pool.capacityFor(size) < first.capacity()) {
+        if (pool != null
+                && first != null
+                && size <= SegmentPool.LARGEST
+                && pool.capacityFor(size) < first.pinnedBytes()) {
             gatherInto(pool.take(size));
         }
         leaveHeapScratch();
@@ -345,50 +385,11 @@ public final class Chain {
         link(target);
     }
 
-    /** Makes a prefix of at most {@code limit} bytes native, copying from heap segments, and returns its length. */
+    /**
+     * Makes a prefix of at most {@code limit} bytes native, and returns its length. It may move any of the bytes, so no
+     * send from this chain may be in flight.
+     */
     public long prepareSend(long limit) {
-        long ready = 0;
-        Segment segment = first;
-        for (int count = 0; segment != null && ready < limit && count < GATHERED_SEGMENTS; count++) {
-            if (!segment.isNative()) {
-                if (ready >= STAGED_BYTES) {
-                    break;
-                }
-                segment = stage(segment);
-            }
-            ready += segment.length();
-            segment = segment.next;
-        }
-        return Math.min(ready, limit);
-    }
-
-    /** Puts a pooled copy of a heap segment's first bytes in their place. */
-    private Segment stage(Segment heap) {
-        Segment copy = requireNonNull(pool).take(heap.length());
-        int count = Math.min(heap.length(), copy.room());
-        copy.memory.put(copy.tail, heap.memory, heap.head, count);
-        copy.tail += count;
-        heap.head += count;
-
-        Segment before = heap.previous;
-        Segment after = heap.length() == 0 ? heap.next : heap;
-        copy.previous = before;
-        copy.next = after;
-        if (before == null) {
-            first = copy;
-        } else {
-            before.next = copy;
-        }
-        if (after == null) {
-            last = copy;
-        } else {
-            after.previous = copy;
-        }
-        if (after != heap) {
-            heap.next = null;
-            discharge(heap);
-            heap.release();
-        }
-        return copy;
+        return Staging.prepareSend(this, limit);
     }
 }

@@ -49,6 +49,10 @@ public final class MemoryBudget {
         }
     }
 
+    synchronized int holdersOf(byte[] array) {
+        return holders.getOrDefault(array, 0);
+    }
+
     synchronized void letGo(byte[] array) {
         if (holders.computeIfPresent(array, (_, count) -> count == 1 ? null : count - 1) == null) {
             add(-array.length);

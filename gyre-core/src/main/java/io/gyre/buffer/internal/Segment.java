@@ -93,6 +93,14 @@ public final class Segment {
         return end - start;
     }
 
+    /** The memory that it keeps from being freed. On the heap that is the whole array, however little of it is left. */
+    int pinnedBytes() {
+        if (source != null) {
+            return source.pinnedBytes();
+        }
+        return array != null ? array.length : capacity();
+    }
+
     /** Whether its memory belongs to somebody else, such as a Bytes, and so must not be changed. */
     boolean isImmutable() {
         return source == null ? immutable : source.immutable;

@@ -12,14 +12,12 @@ public final class SegmentPool {
     static final int HEAP_SCRATCH_BYTES = LARGEST + 1024;
 
     private static final int MAX_HEAP_SCRATCH_SEGMENTS = 4;
+    private static final int MIN_SLAB_BYTES = 128 * 1024;
 
-    // Each size is at most eight times the last, which bounds what a few waiting bytes can pin.
-    private final SizeClass tiny = new SizeClass(this, SMALLEST, 128 * 1024, false);
-    private final SizeClass small = new SizeClass(this, 4 * 1024, 256 * 1024, false);
-    private final SizeClass medium = new SizeClass(this, 16 * 1024, 256 * 1024, false);
-    private final SizeClass large = new SizeClass(this, LARGEST, 512 * 1024, false);
+    /** Each power of two from the smallest size to the largest, so that bytes always fill over half of their segment. */
+    private final SizeClass[] nativeClasses = new SizeClass[classIndex(LARGEST) + 1];
+
     private final SizeClass heapScratch = new SizeClass(this, HEAP_SCRATCH_BYTES, HEAP_SCRATCH_BYTES, true);
-    private final SizeClass[] all = {tiny, small, medium, large, heapScratch};
     private final ArrayDeque<Chain> spareChains = new ArrayDeque<>();
     private final MemoryBudget budget;
 
@@ -30,6 +28,10 @@ public final class SegmentPool {
     public SegmentPool(MemoryBudget budget) {
         this.budget = budget;
         heapCharges = new HeapCharges(budget);
+        for (int i = 0; i < nativeClasses.length; i++) {
+            int segmentBytes = SMALLEST << i;
+            nativeClasses[i] = new SizeClass(this, segmentBytes, Math.max(MIN_SLAB_BYTES, 8 * segmentBytes), false);
+        }
     }
 
     /**
@@ -63,10 +65,11 @@ public final class SegmentPool {
     }
 
     private SizeClass classFor(long bytes) {
-        if (bytes <= small.segmentBytes) {
-            return bytes <= SMALLEST ? tiny : small;
-        }
-        return bytes <= medium.segmentBytes ? medium : large;
+        return nativeClasses[classIndex(Math.clamp(bytes, SMALLEST, LARGEST))];
+    }
+
+    private static int classIndex(int bytes) {
+        return Integer.numberOfLeadingZeros(SMALLEST - 1) - Integer.numberOfLeadingZeros(bytes - 1);
     }
 
     public MemoryBudget budget() {
@@ -90,20 +93,21 @@ public final class SegmentPool {
 
     /** Whether {@link #trim()} would free anything. */
     public boolean canTrim() {
-        for (SizeClass sizeClass : all) {
+        for (SizeClass sizeClass : nativeClasses) {
             if (sizeClass.hasEmptySlab()) {
                 return true;
             }
         }
-        return false;
+        return heapScratch.hasEmptySlab();
     }
 
     /** Frees every slab with no segment in use. One that the kernel may still write to is thus never freed. */
     public void trim() {
         spareChains.clear();
-        for (SizeClass sizeClass : all) {
+        for (SizeClass sizeClass : nativeClasses) {
             sizeClass.trim();
         }
+        heapScratch.trim();
     }
 
     void slabsChanged(long bytes) {
