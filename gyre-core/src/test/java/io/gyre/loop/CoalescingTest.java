@@ -112,6 +112,18 @@ class CoalescingTest {
         assertThat(pauses()).hasSize(1);
     }
 
+    @ParameterizedTest
+    @CsvSource({"3000, [2000]", "5000, []", "9000, []"})
+    void timeThatPassesBetweenTurnsComesOffThePause(long between, String expectedPauses) {
+        turns(15, 4, 6000, SLOW_PEER);
+        sim.loop.schedule(() -> {}, ofNanos(4 * 6000 + 5000));
+        turns(1, 4, 6000, SLOW_PEER);
+        sim.now += between;
+        turns(1, 4, 6000, SLOW_PEER);
+
+        assertThat(pauses()).hasToString(expectedPauses);
+    }
+
     @Test
     void thePauseCanBeChangedOrSwitchedOff() {
         sim = new Stepper(builder -> builder.coalesceReads(ofNanos(50_000)));

@@ -144,20 +144,22 @@ final class Turn {
             return driver.await(0);
         }
         if (pause > 0 && driver.canGather()) {
-            // Too short to be worth a submitter's wake-up call, so the loop does not say that it sleeps.
-            return driver.gather(Math.min(pause, timeout), Coalescing.FULL_TURN);
+            // The pause is too short to be worth a submitter's wake-up call, so the loop does not say that it sleeps.
+            pause = Math.min(pause, remaining(timeout));
+            return pause == 0 ? driver.await(0) : driver.gather(pause, Coalescing.FULL_TURN);
         }
         if (!inbox.trySleep()) {
             return driver.await(0);
         }
         counters.sleeping();
-        if (timeout != Driver.FOREVER) {
-            // Or a timer would be late by all that has happened since the last reading.
-            timeout = Math.max(0, timeout - (core.nanoTime() - now));
-        }
-        boolean ready = driver.await(timeout);
+        boolean ready = driver.await(remaining(timeout));
         inbox.awake();
         return ready;
+    }
+
+    /** Takes off the time since the clock was last read. Without that, a timer would be late by as much. */
+    private long remaining(long timeout) {
+        return timeout == Driver.FOREVER ? timeout : Math.max(0, timeout - (core.nanoTime() - now));
     }
 
     /** Lets the submitters get ahead. On their heels, the loop would take each cache line from under their next task. */
