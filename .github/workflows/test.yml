@@ -28,6 +28,9 @@ jobs:
           java-version: "25"
           cache: maven
       - run: mvn -B -ntp ${{ matrix.flags }} verify
+      - name: io_uring with the precautions for kernels before 7.0
+        if: runner.os == 'Linux'
+        run: mvn -B -ntp -pl gyre-core -Dgyre.test.uringBefore7=true -Dtest='Uring*Test' surefire:test
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

@@ -10,7 +10,7 @@ public interface ListeningSocket extends Socket<ListeningSocket.Listener> {
 
     /** A listening socket's events. */
     interface Listener extends Socket.Listener {
-        /** Hands over a connected socket that has no loop yet. */
+        /** Hands over a connected socket that has no loop yet. If this throws, the driver aborts that socket. */
         void accepted(StreamSocket socket);
 
         /**

@@ -21,6 +21,19 @@ public interface Network {
 
     PacketSocket openPacket(ProtocolFamily family) throws IOException;
 
+    /** Whether {@link #adopt} can take the sockets that the other network's listeners accept. */
+    default boolean canAdoptFrom(Network other) {
+        return name().equals(other.name());
+    }
+
+    /**
+     * Turns an accepted socket that has never had a loop into one that this network's drivers can take. From then on
+     * only the result may be used. A socket of this network is returned as it is.
+     */
+    default StreamSocket adopt(StreamSocket accepted) {
+        return accepted;
+    }
+
     /** The family that reaches every address of this host: {@code INET6} where it has IPv6, else {@code INET}. */
     ProtocolFamily widestFamily();
 }

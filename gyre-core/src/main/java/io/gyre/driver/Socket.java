@@ -18,6 +18,15 @@ public interface Socket<L extends Socket.Listener> {
 
         /** The last event after {@link #detach()}: the socket may now be attached again, to any loop. */
         default void detached() {}
+
+        /**
+         * Something that no other event describes was thrown while the driver served this socket: an allocation failed,
+         * say, or this listener threw. The driver then aborts the socket, and {@code closed} follows. A listening socket
+         * gets {@code acceptFailed} instead, and stays open.
+         */
+        default void failed(Throwable cause) {
+            System.getLogger("io.gyre.transport").log(System.Logger.Level.WARNING, "A socket was aborted", cause);
+        }
     }
 
     /**

@@ -39,7 +39,9 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
          * The answer to {@link #check()}.
          *
          * @param failure what has broken the connection, such as a reset, if that was found and no other event has
-         *     reported it. Input that came before it can still be read, though its end may then look clean.
+         *     reported it. Input that came before it can still be read, though its end may then look clean. A socket
+         *     that is reading meets the failure in a receive instead. NIO cannot find one on a Unix domain socket, or
+         *     after {@link #shutdownOutput()}.
          */
         default void checked(@Nullable IOException failure) {}
     }
@@ -81,18 +83,15 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
      * the input or its end if it is reading, and the end of the send in flight if the kernel had finished it. Where
      * {@link #undeliveredBytes()} is unknown, that send is also tried again. Call it again only after the answer.
      */
-    default void check() {
-        throw new UnsupportedOperationException();
-    }
+    void check();
 
     /**
      * How many of the bytes that sends have taken the kernel still holds, because the peer's system has not acknowledged
-     * them; or {@link #UNKNOWN}. The end of output does not count, and the number stays as it was after a reset. On a
-     * Unix domain socket it measures what the peer has not read, overhead included. It costs a system call.
+     * them; or {@link #UNKNOWN}. The end of output does not count. After a reset the number stays as it was for TCP on
+     * Linux, and may elsewhere drop to 0. On a Unix domain socket it measures what the peer has not read, overhead
+     * included. It needs an attached socket, and costs a system call.
      */
-    default long undeliveredBytes() {
-        return UNKNOWN;
-    }
+    long undeliveredBytes();
 
     /** Ends the output. Call with no send in flight. */
     void shutdownOutput() throws IOException;

@@ -6,7 +6,7 @@
  *       Data, or a connection, may still arrive after a stop; the listener keeps it.
  *   <li>One send is in flight for a socket. It may finish at once. Until it finishes, its memory is the driver's.
  *   <li>Events fire only from {@link io.gyre.driver.Driver#dispatch()}, never from inside a call down. Listeners may
- *       call down from an event, and do not throw.
+ *       call down from an event. What one throws, or the work for one socket, costs that socket and never the driver.
  *   <li>Closing has two phases: {@code closed} fires once, last, after the kernel has returned everything.
  *   <li>What the kernel hands back to name a socket is a slot and a generation, never a bare descriptor.
  *   <li>Each read and accept loop has a budget.

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.Socket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -22,6 +25,60 @@ class ExhaustionSeamTest {
         String printed = ChildJvm.run(limited, Exhaust.class, ChildJvm.NATIVE_ACCESS);
         for (Transport transport : TestTransports.real()) {
             assertThat(printed).contains("passed on " + transport);
+        }
+    }
+
+    @Test
+    void aLackOfMemoryCostsOnlyTheSocketsThatHaveInput() throws Exception {
+        String printed = ChildJvm.run(
+                List.of(),
+                OutOfMemory.class,
+                ChildJvm.NATIVE_ACCESS,
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:NativeMemoryTracking=summary",
+                "-XX:MallocLimit=other:4m:oom",
+                "-Xlog:disable");
+        for (Transport transport : TestTransports.real()) {
+            assertThat(printed).contains("passed on " + transport);
+        }
+    }
+
+    public static final class OutOfMemory {
+        private OutOfMemory() {}
+
+        public static void main(String[] arguments) throws Exception {
+            for (Transport transport : TestTransports.real()) {
+                try (Rig rig = new Rig(transport)) {
+                    starve(rig);
+                }
+                System.out.println("passed on " + transport);
+            }
+        }
+
+        private static void starve(Rig rig) throws IOException {
+            Rig.Pair busy = rig.pair();
+            Rig.Pair idle = rig.pair();
+            ByteBuffer input = ByteBuffer.allocateDirect(1);
+            List<Segment> hoard = new ArrayList<>();
+            for (int size : List.of(SegmentPool.LARGEST, 4096)) {
+                assertThatThrownBy(() -> {
+                            while (hoard.size() < 10_000) {
+                                hoard.add(rig.pool.take(size));
+                            }
+                        })
+                        .isInstanceOf(OutOfMemoryError.class);
+            }
+            busy.ours().socket.setReading(true);
+            idle.ours().socket.setReading(true);
+            busy.peer().write(input);
+            rig.until(() -> busy.ours().closed);
+            rig.settle();
+            hoard.forEach(Segment::release);
+
+            assertThat(busy.ours().events).containsExactly("failed", "closed");
+            assertThat(busy.ours().fault).isInstanceOf(OutOfMemoryError.class);
+            rig.write(idle.peer(), Rig.pattern(10));
+            assertThat(idle.ours().receive(10)).isEqualTo(Rig.pattern(10));
         }
     }
 

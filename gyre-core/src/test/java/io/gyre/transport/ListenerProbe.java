@@ -18,6 +18,7 @@ public final class ListenerProbe extends Probe implements ListeningSocket.Listen
 
     @Override
     public void accepted(StreamSocket child) {
+        // It may throw, and so leave the socket to the driver.
         record("accepted");
         accepted.add(rig.ownSocket(child));
     }

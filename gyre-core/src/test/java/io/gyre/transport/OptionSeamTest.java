@@ -19,17 +19,24 @@ import static jdk.net.ExtendedSocketOptions.TCP_KEEPINTERVAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gyre.driver.PacketSocket;
 import io.gyre.driver.Socket;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 import java.net.SocketOption;
+import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.util.List;
+import jdk.net.ExtendedSocketOptions;
+import jdk.net.UnixDomainPrincipal;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
 class OptionSeamTest extends SeamSuite {
     @Test
@@ -112,5 +119,30 @@ class OptionSeamTest extends SeamSuite {
         closed.close();
         assertThatThrownBy(() -> closed.setOption(TCP_NODELAY, true)).isInstanceOf(ClosedChannelException.class);
         assertThat(successor.getOption(TCP_NODELAY)).isFalse();
+    }
+
+    @Test
+    @EnabledOnOs({OS.LINUX, OS.MAC})
+    void aUnixDomainPeersCredentialsAreTheJdks(@TempDir Path directory) throws IOException {
+        Rig.Pair pair = rig.pair(UNIX, UnixDomainSocketAddress.of(directory.resolve("s")));
+        UnixDomainPrincipal expected = pair.peer().getOption(ExtendedSocketOptions.SO_PEERCRED);
+        assertThat(pair.ours().socket.getOption(ExtendedSocketOptions.SO_PEERCRED))
+                .isEqualTo(expected)
+                .hasToString(expected.toString());
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void theJdksOtherExtendedOptionsWork() throws IOException {
+        assertThat(rig.pair().ours().socket.getOption(ExtendedSocketOptions.SO_INCOMING_NAPI_ID))
+                .isZero();
+        for (ProtocolFamily family : List.of(INET, rig.network.widestFamily())) {
+            PacketSocket socket = rig.ownSocket(rig.network.openPacket(family));
+            for (boolean on : List.of(true, false)) {
+                socket.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, on);
+                assertThat(socket.getOption(ExtendedSocketOptions.IP_DONTFRAGMENT))
+                        .isEqualTo(on);
+            }
+        }
     }
 }

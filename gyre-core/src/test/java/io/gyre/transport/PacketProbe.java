@@ -10,17 +10,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Records a UDP socket's events. */
-final class PacketProbe extends Probe implements PacketSocket.Listener {
+public final class PacketProbe extends Probe implements PacketSocket.Listener {
     record Datagram(Bytes payload, InetSocketAddress sender, boolean truncated) {}
 
-    final PacketSocket socket;
+    public final PacketSocket socket;
     final List<Datagram> arrived = new ArrayList<>();
     Runnable onReceive = () -> {};
 
     private int settled;
 
     /** Opens a socket that is attached and reading. */
-    PacketProbe(Rig rig, ProtocolFamily family, InetSocketAddress local) throws IOException {
+    public PacketProbe(Rig rig, ProtocolFamily family, InetSocketAddress local) throws IOException {
         super(rig);
         socket = rig.ownSocket(rig.network.openPacket(family));
         socket.bind(local);

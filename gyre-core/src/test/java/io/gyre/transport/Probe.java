@@ -1,11 +1,11 @@
 package io.gyre.transport;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.gyre.driver.Socket;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Records a socket's events, and checks the rules that hold for all of them. */
 public abstract class Probe implements Socket.Listener {
@@ -13,6 +13,11 @@ public abstract class Probe implements Socket.Listener {
     public final List<String> events = new ArrayList<>();
 
     public final List<IOException> failures = new ArrayList<>();
+
+    /** The events from which this listener throws. */
+    public final Set<String> throwsFrom = new HashSet<>();
+
+    public Throwable fault;
     public boolean closed;
     public boolean detached;
 
@@ -23,10 +28,14 @@ public abstract class Probe implements Socket.Listener {
     }
 
     final void record(String event) {
-        assertThat(rig.isDispatching()).as("%s fires from dispatch", event).isTrue();
-        assertThat(closed || detached).as("%s follows the last event", event).isFalse();
+        if (!rig.isDispatching() || closed || detached) {
+            rig.faults.add(new AssertionError(event + " fired outside a dispatch, or after the last event"));
+        }
         if (events.isEmpty() || !events.getLast().equals(event)) {
             events.add(event);
+        }
+        if (throwsFrom.contains(event)) {
+            throw new InjectedError();
         }
     }
 
@@ -41,9 +50,26 @@ public abstract class Probe implements Socket.Listener {
     }
 
     @Override
+    public final void failed(Throwable cause) {
+        fault = cause;
+        if (cause instanceof AssertionError || cause instanceof RuntimeException) {
+            rig.faults.add(cause);
+        }
+        record("failed");
+    }
+
+    /** What a test makes a listener throw. */
+    static final class InjectedError extends Error {
+        private static final long serialVersionUID = 1;
+    }
+
+    @Override
     public final void closed() {
-        record("closed");
-        closed = true;
+        try {
+            record("closed");
+        } finally {
+            closed = true;
+        }
     }
 
     @Override

@@ -45,6 +45,9 @@ public final class Rig implements AutoCloseable {
     public final SegmentPool pool = new SegmentPool(new MemoryBudget(Long.MAX_VALUE));
     public final Driver driver;
 
+    /** The driver keeps what a listener throws to itself, failed assertions included, so a turn throws them. */
+    final List<Throwable> faults = new ArrayList<>();
+
     private final Set<String> descriptorsBefore = Descriptors.open();
     private final List<Closeable> owned = new ArrayList<>();
     private boolean dispatching;
@@ -72,6 +75,9 @@ public final class Rig implements AutoCloseable {
             driver.dispatch();
         } finally {
             dispatching = false;
+        }
+        if (!faults.isEmpty()) {
+            throw new AssertionError("a listener failed", faults.removeFirst());
         }
         return any;
     }
@@ -190,6 +196,7 @@ public final class Rig implements AutoCloseable {
             resource.close();
         }
         owned.clear();
+        assertThat(faults).as("listeners' failures").isEmpty();
         assertThat(pool.usedBytes()).as("pooled bytes in use").isZero();
         pool.trim();
         assertThat(Descriptors.open()).as("descriptors").isSubsetOf(descriptorsBefore);

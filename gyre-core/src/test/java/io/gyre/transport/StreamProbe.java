@@ -91,12 +91,12 @@ public final class StreamProbe extends Probe implements StreamSocket.Listener {
 
     @Override
     public void received(Segment data) {
-        record("received");
-        assertThat(data.length()).as("bytes received").isPositive();
-        assertThat(inputEnded).as("data follows the end").isFalse();
         byte[] bytes = new byte[data.length()];
         data.memory.get(data.head, bytes);
         data.release();
+        record("received");
+        assertThat(bytes).as("bytes received").isNotEmpty();
+        assertThat(inputEnded).as("data follows the end").isFalse();
         input.writeBytes(bytes);
         onReceive.run();
     }

@@ -3,6 +3,7 @@ package io.gyre.transport;
 import io.gyre.transport.internal.Networks;
 import io.gyre.transport.kqueue.EmulatedKqueue;
 import io.gyre.transport.posix.Platform;
+import io.gyre.transport.uring.TestRings;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +16,7 @@ public final class TestTransports {
         List<Transport> real = new ArrayList<>();
         for (Transport.Status status : Transport.probeAll()) {
             if (status.available()) {
-                real.add(Transport.named(status.name()));
+                real.add(status.name().equals("io_uring") ? TestRings.standard() : Transport.named(status.name()));
             } else if (status.name().equals("io_uring") && Boolean.getBoolean("gyre.test.requireUring")) {
                 throw new AssertionError("io_uring is required, but " + status);
             }

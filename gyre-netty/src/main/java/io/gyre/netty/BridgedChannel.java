@@ -39,8 +39,11 @@ abstract class BridgedChannel extends AbstractChannel {
 
     private final @Nullable ProtocolFamily family;
 
-    /** The name of the transport that made the socket. */
-    private @Nullable String transport;
+    /** The network that the socket belongs to. */
+    private @Nullable Network network;
+
+    /** Whether the socket was accepted and has yet to join a loop, so that another network may still adopt it. */
+    private boolean adoptable;
 
     private @Nullable Stay stay;
 
@@ -58,7 +61,8 @@ abstract class BridgedChannel extends AbstractChannel {
     BridgedChannel(BridgedChannel parent, Socket<?> accepted) throws IOException {
         super(parent);
         family = parent.family;
-        transport = parent.transport;
+        network = parent.network;
+        adoptable = true;
         holder.fill(accepted);
     }
 
@@ -117,6 +121,15 @@ abstract class BridgedChannel extends AbstractChannel {
     /** Closes without passing through the handlers. */
     final void closeNow() {
         unsafe().close(unsafe().voidPromise());
+    }
+
+    /** Tells the handlers of a fault that leaves the channel of no more use, and closes it. */
+    void fail(Throwable cause) {
+        try {
+            pipeline().fireExceptionCaught(cause);
+        } finally {
+            closeNow();
+        }
     }
 
     /** A step that may fail. */
@@ -203,16 +216,21 @@ abstract class BridgedChannel extends AbstractChannel {
 
     private void join(GyreEventLoop loop) throws IOException {
         LoopCore core = loop.core;
-        Network network = core.network();
-        if (holder.isEmpty()) {
-            transport = network.name();
-            for (var refusal : holder.fill(openSocket(network, family != null ? family : network.widestFamily()))) {
+        Network target = core.network();
+        if (network == null) {
+            Socket<?> opened = openSocket(target, family != null ? family : target.widestFamily());
+            network = target;
+            for (var refusal : holder.fill(opened)) {
                 core.report("an option of a Netty channel was ignored", refusal);
             }
-        } else if (!network.name().equals(transport)) {
-            throw new IllegalStateException("a socket of the " + transport + " transport cannot move to " + loop
-                    + ", which uses " + network.name() + ": give both groups one transport");
+        } else if (adoptable && target.canAdoptFrom(network)) {
+            holder.moveTo(target);
+            network = target;
+        } else if (!target.name().equals(network.name())) {
+            throw new IllegalStateException("a socket of the " + network.name() + " transport cannot move to " + loop
+                    + ", which uses " + target.name() + ": give both groups one transport");
         }
+        adoptable = false;
         attach(core.driver());
         stay = new Stay(loop);
         core.add(stay);
@@ -257,9 +275,15 @@ abstract class BridgedChannel extends AbstractChannel {
         if (ended != null) {
             stay = null;
             ended.leaving = true;
-            onLeft(ended.loop.core);
-            ended.loop.core.remove(ended);
-            ended.afterwards.forEach(ended.loop.core::runSafely);
+            try {
+                onLeft(ended.loop.core);
+            } catch (Throwable e) {
+                // What waited to be read or sent may be lost, so the channel must not go on with another loop.
+                fail(e);
+            } finally {
+                ended.loop.core.remove(ended);
+                ended.afterwards.forEach(ended.loop.core::runSafely);
+            }
         }
     }
 
@@ -273,6 +297,11 @@ abstract class BridgedChannel extends AbstractChannel {
         @Override
         public final void detached() {
             leave();
+        }
+
+        @Override
+        public final void failed(Throwable cause) {
+            fail(cause);
         }
     }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and their group must use
- * the same transport. Any thread may call it.
+ * NIO if and only if this channel's does. Any thread may call it.
  */
 public final class GyreServerSocketChannel extends BridgedChannel implements ServerSocketChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);

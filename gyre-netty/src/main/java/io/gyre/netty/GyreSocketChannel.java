@@ -40,6 +40,9 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
     private volatile boolean connected;
     private @Nullable ChannelPromise connecting;
 
+    /** Set once the connect's time is up. */
+    private @Nullable ConnectTimeoutException connectTimeout;
+
     /** The first reason there was to close, for the loop's statistics. */
     private CloseCause closeCause = CloseCause.NORMAL;
 
@@ -226,6 +229,16 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
                 });
     }
 
+    @Override
+    void fail(Throwable cause) {
+        noteFailure(cause);
+        if (connecting != null) {
+            connecting.tryFailure(cause);
+        } else {
+            super.fail(cause);
+        }
+    }
+
     private void noteCloseCause(CloseCause cause) {
         if (closeCause == CloseCause.NORMAL && isOpen()) {
             closeCause = cause;
@@ -253,6 +266,7 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
         if (connected) {
             core.counters().channelClosed(closeCause);
         }
+        failLateConnect();
         reader.leaveLoop();
         writer.leaveLoop();
     }
@@ -276,10 +290,25 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
         connecting = promise;
         int millis = config.getConnectTimeoutMillis();
         if (millis > 0) {
-            Runnable giveUp = () -> promise.tryFailure(
-                    new ConnectTimeoutException("connect to " + target + " timed out after " + millis + " ms"));
-            Future<?> timeout = eventLoop().schedule(giveUp, millis, TimeUnit.MILLISECONDS);
+            Future<?> timeout =
+                    eventLoop().schedule(() -> connectIsLate(target, millis), millis, TimeUnit.MILLISECONDS);
             promise.addListener(_ -> timeout.cancel(false));
+        }
+    }
+
+    /** The JVM may have stood still while the connect succeeded, so the driver looks at the socket once more. */
+    private void connectIsLate(InetSocketAddress target, int millis) {
+        connectTimeout = new ConnectTimeoutException("connect to " + target + " timed out after " + millis + " ms");
+        if (isAttached() && eventLoop().inEventLoop()) {
+            socket().check();
+        } else {
+            failLateConnect();
+        }
+    }
+
+    private void failLateConnect() {
+        if (connecting != null && connectTimeout != null) {
+            connecting.tryFailure(connectTimeout);
         }
     }
 
@@ -337,6 +366,11 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
             if (connecting != null) {
                 connecting.tryFailure(cause);
             }
+        }
+
+        @Override
+        public void checked(@Nullable IOException failure) {
+            failLateConnect();
         }
 
         @Override

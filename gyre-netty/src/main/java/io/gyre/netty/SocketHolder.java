@@ -2,7 +2,9 @@ package io.gyre.netty;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gyre.driver.Network;
 import io.gyre.driver.Socket;
+import io.gyre.driver.StreamSocket;
 import io.netty.channel.ChannelException;
 import java.io.IOException;
 import java.net.SocketOption;
@@ -26,8 +28,9 @@ final class SocketHolder {
         return open;
     }
 
-    synchronized boolean isEmpty() {
-        return socket == null;
+    /** Has a network adopt the socket, which was accepted and has never had a loop. */
+    synchronized void moveTo(Network network) {
+        socket = network.adopt((StreamSocket) socket());
     }
 
     /** For the channel's loop, once the channel has been registered. */

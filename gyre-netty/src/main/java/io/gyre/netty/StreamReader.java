@@ -49,8 +49,11 @@ final class StreamReader extends ReadLoop {
         stream.core().received(data.length());
         if (!isWanted() && data.length() < data.room()) {
             // These bytes may wait for long, and should not keep a large segment meanwhile.
-            waiting.copy(data.bytesView(data.length()), stream.core().pool());
-            data.release();
+            try {
+                waiting.copy(data.bytesView(data.length()), stream.core().pool());
+            } finally {
+                data.release();
+            }
         } else {
             waiting.add(data);
         }

@@ -44,7 +44,7 @@ public final class NioNetwork extends ReadinessNetwork {
             return switch (role) {
                 case STREAM -> NioSocket.of(provider.openSocketChannel(family), family);
                 case LISTENING -> NioSocket.of(provider.openServerSocketChannel(family), family);
-                case PACKET -> new NioDatagrams(provider.openDatagramChannel(family), family).unblocked();
+                case PACKET -> NioSocket.of(provider.openDatagramChannel(family), family);
             };
         } catch (IOException | UnsupportedOperationException e) {
             throw Failures.restate("opening a socket of family", family, e);

@@ -9,6 +9,8 @@ import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.SocketFile;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.ProtocolFamily;
@@ -17,17 +19,23 @@ import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
 import java.nio.channels.AlreadyBoundException;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.InvalidPathException;
 import org.jspecify.annotations.Nullable;
 
 /** A JDK channel. This class serves streams and listeners, and {@link NioDatagrams} adds what UDP does otherwise. */
 sealed class NioSocket implements RawSocket permits NioDatagrams {
+    static final String ENCODING_REMEDY =
+            "start the JVM in a UTF-8 locale, as with LC_ALL=C.UTF-8, or use a native transport";
+
     final SelectableChannel channel;
     final ProtocolFamily family;
 
@@ -48,17 +56,20 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
 
     /** Takes over a new channel, and closes it if that fails. */
     static NioSocket of(SelectableChannel channel, ProtocolFamily family) throws IOException {
-        return new NioSocket(channel, family).unblocked();
-    }
-
-    final NioSocket unblocked() throws IOException {
         try {
             channel.configureBlocking(false);
-            return this;
-        } catch (IOException e) {
-            close();
+            return channel instanceof DatagramChannel datagrams
+                    ? new NioDatagrams(datagrams, family)
+                    : new NioSocket(channel, family);
+        } catch (Throwable e) {
+            channel.close();
             throw e;
         }
+    }
+
+    @Override
+    public final ProtocolFamily family() {
+        return family;
     }
 
     final SocketChannel stream() {
@@ -71,8 +82,12 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
 
     @Override
     public final <T> void setOption(SocketOption<T> option, T value) throws IOException {
+        requireNonNull(value, "value");
+        if (network().supportedOptions().contains(option)) {
+            Arguments.checkOption(option, value);
+        }
         try {
-            network().setOption(option, requireNonNull(value, "value"));
+            network().setOption(option, value);
         } catch (UnsupportedOperationException e) {
             throw Failures.unsupported(option, NioNetwork.NAME);
         } catch (IOException e) {
@@ -93,23 +108,33 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
 
     @Override
     public final void bind(SocketAddress local) throws IOException {
-        Arguments.checkAddress("bind to", local, family);
-        try {
-            network().bind(local);
-        } catch (IOException | AlreadyBoundException e) {
-            throw Failures.restate("bind to", local, e);
-        }
+        bind(local, 0);
     }
 
     @Override
     public final void listen(SocketAddress local, int backlog) throws IOException {
+        bind(local, backlog);
+        file = SocketFile.of(local);
+    }
+
+    private void bind(SocketAddress local, int backlog) throws IOException {
         Arguments.checkAddress("bind to", local, family);
         try {
-            ((ServerSocketChannel) channel).bind(local, Math.max(backlog, 1));
-        } catch (IOException | AlreadyBoundException e) {
-            throw Failures.restate("bind to", local, e);
+            if (channel instanceof ServerSocketChannel listener) {
+                listener.bind(local, Math.max(backlog, 1));
+            } else {
+                network().bind(local);
+            }
+        } catch (InvalidPathException e) {
+            // The JDK has bound the socket and then failed to read its name back, which leaves the channel unusable.
+            requireNonNull(SocketFile.of(local)).remove();
+            throw new BindException(
+                    Failures.message("bind to", local, "the JDK cannot encode the path; " + ENCODING_REMEDY));
+        } catch (AlreadyBoundException e) {
+            throw new BindException(Failures.message("bind to", local, Failures.ALREADY_BOUND));
+        } catch (IOException e) {
+            throw SocketFile.explain(local, Failures.restate("bind to", local, e));
         }
-        file = SocketFile.of(local);
     }
 
     @Override
@@ -118,6 +143,11 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
         try {
             return stream().connect(target);
         } catch (IOException e) {
+            // The JDK has no type for EAGAIN. Its subclasses cover the other ways in which an existing socket refuses.
+            if (e.getClass() == SocketException.class && SocketFile.existsAt(remote)) {
+                IOException full = new ConnectException(Failures.message("connect to", remote, Failures.BACKLOG_FULL));
+                throw (IOException) full.initCause(e);
+            }
             throw restate("connect to", remote, e);
         }
     }
@@ -138,7 +168,9 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
 
     @Override
     public @Nullable SocketAddress localAddress() throws IOException {
-        return network().getLocalAddress();
+        SocketAddress local = network().getLocalAddress();
+        // The JDK reads a path back through a string, which may not be the path that was bound.
+        return file == null ? local : UnixDomainSocketAddress.of(file.path());
     }
 
     @Override

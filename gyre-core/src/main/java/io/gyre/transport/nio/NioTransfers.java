@@ -8,6 +8,7 @@ import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
+import io.gyre.transport.socket.Faults;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -48,6 +50,13 @@ final class NioTransfers implements Transfers {
         try {
             SocketChannel accepted = ((ServerSocketChannel) socket.channel).accept();
             return accepted == null ? null : NioSocket.of(accepted, socket.family);
+        } catch (InvalidPathException e) {
+            // The JDK has taken the connection and lost it. The selector reports any others again.
+            Faults.log(
+                    "The JDK lost a connection to " + socket.localAddress() + " and its descriptor, because it cannot"
+                            + " encode the name that the peer is bound to; " + NioSocket.ENCODING_REMEDY,
+                    e);
+            return null;
         } catch (IOException e) {
             throw socket.failure("accept on", e);
         }

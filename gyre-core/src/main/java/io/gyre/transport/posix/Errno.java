@@ -4,6 +4,7 @@ import static io.gyre.transport.posix.Platform.NONE;
 
 import io.gyre.driver.ConnectionResetException;
 import io.gyre.transport.socket.Failures;
+import io.gyre.transport.socket.NoBufferSpaceException;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -58,7 +59,7 @@ public enum Errno {
     ENETRESET(102, 52, "Network dropped connection on reset"),
     ECONNABORTED(103, 53, "Software caused connection abort"),
     ECONNRESET(104, 54, "Connection reset by peer"),
-    ENOBUFS(105, 55, "No buffer space available"),
+    ENOBUFS(105, 55, NoBufferSpaceException.TEXT),
     EISCONN(106, 56, "Socket is already connected"),
     ENOTCONN(107, 57, "Socket is not connected"),
     ETIMEDOUT(110, 60, "Connection timed out"),
@@ -128,7 +129,7 @@ public enum Errno {
     public static IOException exception(long result, String operation, @Nullable Object subject) {
         boolean connecting = operation.startsWith("connect");
         // A Unix domain connect has no handshake to wait in.
-        String reason = connecting && EAGAIN.is(result) ? "the listener's backlog is full" : text(result);
+        String reason = connecting && EAGAIN.is(result) ? Failures.BACKLOG_FULL : text(result);
         String message = Failures.message(operation, subject, reason);
         if (operation.startsWith("bind") || EADDRINUSE.is(result) || (connecting && EADDRNOTAVAIL.is(result))) {
             return new BindException(message);
@@ -138,6 +139,9 @@ public enum Errno {
         }
         if (isReset(result)) {
             return new ConnectionResetException(message);
+        }
+        if (ENOBUFS.is(result)) {
+            return new NoBufferSpaceException(message);
         }
         return EHOSTUNREACH.is(result) ? new NoRouteToHostException(message) : new SocketException(message);
     }

@@ -22,7 +22,10 @@ public enum Libc {
     EVENTFD_WRITE,
     /** Variadic on macOS too, so only for {@link Scratch#fcntl}. */
     FCNTL,
+    GETGRGID_R,
+    GETPEEREID,
     GETPEERNAME,
+    GETPWUID_R,
     GETRLIMIT,
     GETSOCKNAME,
     GETSOCKOPT,

@@ -1,9 +1,11 @@
 package io.gyre.transport.posix;
 
+import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.Role;
 import java.io.IOException;
 import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Options {
     private static final int MAX_LINGER_SECONDS = 65_535;
-    private static final int MAX_OCTET = 255;
+
+    private static final int LARGEST_UDP4_PAYLOAD = 65_507;
+    private static final int LARGEST_UDP6_PAYLOAD = 65_527;
 
     /** Where the system keeps an option. */
     private record Place(Abi level, Abi name) {}
@@ -33,6 +37,13 @@ final class Options {
         if (socket.kind.role() == Role.LISTENING && socket.family() != StandardProtocolFamily.UNIX) {
             setInt(socket, Abi.SOL_SOCKET, Abi.SO_REUSEADDR, 1);
         }
+        if (socket.kind.role() == Role.PACKET && !socket.kind.sockets().linuxCalls()) {
+            // macOS refuses a datagram that is larger than the send buffer, which starts at 9,216 bytes.
+            int largest = six ? LARGEST_UDP6_PAYLOAD : LARGEST_UDP4_PAYLOAD;
+            if (getInt(socket, Abi.SOL_SOCKET, Abi.SO_SNDBUF) < largest) {
+                setInt(socket, Abi.SOL_SOCKET, Abi.SO_SNDBUF, largest);
+            }
+        }
         if (socket.kind.role() == Role.PACKET && Platform.IS_LINUX) {
             // Otherwise it receives from every group that any socket on the host has joined. Old kernels refuse.
             trySetInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_ALL, 0);
@@ -43,13 +54,24 @@ final class Options {
     }
 
     static void set(PosixSocket socket, SocketOption<?> option, Object value) throws IOException {
+        if (isPeerCredentials(socket, option)) {
+            throw readOnly(option);
+        }
         Place place = place(socket, option);
-        if (value instanceof NetworkInterface via) {
+        Arguments.checkOption(option, value);
+        if (place.name == Abi.SO_INCOMING_NAPI_ID) {
+            throw readOnly(option);
+        } else if (isDontFragment(place)) {
+            int mode = ((Boolean) value ? Abi.IP_PMTUDISC_DO : Abi.IP_PMTUDISC_DONT).value;
+            setInt(socket, place.level, place.name, mode);
+            // IPv6 numbers its modes as IPv4 does, and a dual-stack socket needs both.
+            trySetInt(socket, Abi.IPPROTO_IP, Abi.IP_MTU_DISCOVER, mode);
+        } else if (value instanceof NetworkInterface via) {
             Multicast.setInterface(socket, via);
         } else if (isLinger(place)) {
             setLinger(socket, place, (Integer) value);
         } else {
-            int number = value instanceof Boolean on ? (on ? 1 : 0) : checked(option, (Integer) value);
+            int number = value instanceof Boolean on ? (on ? 1 : 0) : (Integer) value;
             setInt(socket, place.level, place.name, number);
             // Linux applies a dual-stack socket's IPv4 options to its IPv4 traffic.
             if (place.level == Abi.IPPROTO_IPV6 && Platform.IS_LINUX) {
@@ -58,16 +80,24 @@ final class Options {
         }
     }
 
-    private static int checked(SocketOption<?> option, int value) {
-        boolean octet = option.name().startsWith("IP_");
-        if (value < 0 || (octet && value > MAX_OCTET)) {
-            throw new IllegalArgumentException(
-                    option.name() + (octet ? " must be 0 to 255, not " : " must not be negative: ") + value);
-        }
-        return value;
+    private static SocketException readOnly(SocketOption<?> option) {
+        return new SocketException(Failures.message("setting", option.name(), "it can only be read"));
+    }
+
+    private static boolean isPeerCredentials(PosixSocket socket, SocketOption<?> option) {
+        return option.name().equals("SO_PEERCRED")
+                && socket.family() == StandardProtocolFamily.UNIX
+                && socket.kind.role() == Role.STREAM;
+    }
+
+    private static boolean isDontFragment(Place place) {
+        return place.name == Abi.IP_MTU_DISCOVER || place.name == Abi.IPV6_MTU_DISCOVER;
     }
 
     static @Nullable Object get(PosixSocket socket, SocketOption<?> option) throws IOException {
+        if (isPeerCredentials(socket, option)) {
+            return PeerCredentials.of(socket);
+        }
         Place place = place(socket, option);
         if (option.type() == NetworkInterface.class) {
             return Multicast.getInterface(socket);
@@ -79,7 +109,7 @@ final class Options {
         }
         int number = getInt(socket, place.level, place.name);
         if (option.type() == Boolean.class) {
-            return number != 0;
+            return isDontFragment(place) ? number == Abi.IP_PMTUDISC_DO.value : number != 0;
         }
         // Linux doubles a buffer's size for its own bookkeeping, and reports that.
         boolean doubled = Platform.IS_LINUX && (place.name == Abi.SO_SNDBUF || place.name == Abi.SO_RCVBUF);
@@ -102,6 +132,7 @@ final class Options {
             case "SO_KEEPALIVE" -> when(connection, Abi.SOL_SOCKET, Abi.SO_KEEPALIVE);
             case "SO_BROADCAST" -> when(udp, Abi.SOL_SOCKET, Abi.SO_BROADCAST);
             case "SO_LINGER" -> when(role == Role.STREAM, Abi.SOL_SOCKET, either(Abi.SO_LINGER, Abi.SO_LINGER_SEC));
+            case "SO_INCOMING_NAPI_ID" -> when(inet, Abi.SOL_SOCKET, Abi.SO_INCOMING_NAPI_ID);
             case "TCP_NODELAY" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_NODELAY);
             case "TCP_QUICKACK" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_QUICKACK);
             case "TCP_KEEPIDLE" -> when(tcp, Abi.IPPROTO_TCP, either(Abi.TCP_KEEPIDLE, Abi.TCP_KEEPALIVE));
@@ -109,6 +140,7 @@ final class Options {
             case "TCP_KEEPCOUNT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPCNT);
             case "TCP_USER_TIMEOUT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_USER_TIMEOUT);
             case "IP_TOS" -> when(connection || udp, ip, six ? Abi.IPV6_TCLASS : Abi.IP_TOS);
+            case "IP_DONTFRAGMENT" -> when(udp, ip, six ? Abi.IPV6_MTU_DISCOVER : Abi.IP_MTU_DISCOVER);
             case "IP_MULTICAST_IF" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_IF : Abi.IP_MULTICAST_IF);
             case "IP_MULTICAST_TTL" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_HOPS : Abi.IP_MULTICAST_TTL);
             case "IP_MULTICAST_LOOP" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_LOOP : Abi.IP_MULTICAST_LOOP);
@@ -164,7 +196,7 @@ final class Options {
     }
 
     /** Returns memory that starts with the option's value, for the caller to close. */
-    private static Scratch read(PosixSocket socket, Abi level, Abi name, int bytes) throws IOException {
+    static Scratch read(PosixSocket socket, Abi level, Abi name, int bytes) throws IOException {
         int fd = socket.openFd();
         Scratch scratch = new Scratch(bytes + Integer.BYTES);
         scratch.memory.putInt(bytes, bytes);

@@ -2,6 +2,7 @@ package io.gyre.transport.posix;
 
 import io.gyre.driver.OpenFile;
 import io.gyre.transport.socket.Arguments;
+import io.gyre.transport.socket.PathBytes;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -22,7 +23,7 @@ public final class PosixFile implements OpenFile {
 
     public static PosixFile open(Path path) throws IOException {
         Arguments.checkSendable(path);
-        byte[] name = Sockaddr.encode(path.toAbsolutePath());
+        byte[] name = PathBytes.of(path.toAbsolutePath());
         try (Scratch scratch = new Scratch(name.length + 1)) {
             scratch.memory.put(0, name);
             // open is variadic, but reads no variadic argument unless it creates a file.

@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.net.ProtocolFamily;
 
 /** The readiness driver on the system's own sockets. Only the poller is left to choose. */
-public abstract class PosixNetwork extends ReadinessNetwork {
+public abstract class PosixNetwork extends ReadinessNetwork implements DescriptorNetwork {
     private final Sockets sockets;
 
     protected PosixNetwork(String name, boolean linuxCalls) {

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.PacketSocket.Membership;
 import io.gyre.transport.socket.Arguments;
+import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.Role;
 import io.gyre.transport.socket.SocketFile;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
@@ -43,13 +45,9 @@ public final class PosixSocket implements RawSocket {
         return fd;
     }
 
+    @Override
     public ProtocolFamily family() {
         return kind.family();
-    }
-
-    /** Takes over a descriptor that this listening socket accepted. */
-    public PosixSocket adopt(int accepted) {
-        return new PosixSocket(accepted, kind.accepted());
     }
 
     int openFd() throws ClosedChannelException {
@@ -72,7 +70,13 @@ public final class PosixSocket implements RawSocket {
 
     @Override
     public void bind(SocketAddress local) throws IOException {
-        check(callWithAddress(Libc.BIND, local, "bind to"), "bind to", local);
+        int result = callWithAddress(Libc.BIND, local, "bind to");
+        if (result < 0 && localAddress() != null) {
+            throw new BindException(Failures.message("bind to", local, Failures.ALREADY_BOUND));
+        }
+        if (result < 0) {
+            throw SocketFile.explain(local, Errno.exception(result, "bind to", local));
+        }
     }
 
     @Override
@@ -256,8 +260,8 @@ public final class PosixSocket implements RawSocket {
     private void linger(int seconds) {
         try {
             setOption(StandardSocketOptions.SO_LINGER, seconds);
-        } catch (IOException e) {
-            // Only a socket that is closed or reset refuses, and that has nothing left to send.
+        } catch (IOException | OutOfMemoryError e) {
+            // A socket that is closed or reset refuses, and has nothing left to send. The close must follow anyway.
         }
     }
 }

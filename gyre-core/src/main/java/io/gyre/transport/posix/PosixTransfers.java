@@ -43,7 +43,7 @@ public final class PosixTransfers implements Transfers {
                     ? scratch.call(Libc.ACCEPT4, socket.fd(), 0, 0, sockets.creationFlags(), 0, 0)
                     : acceptWithPeer(socket);
             if (fd >= 0) {
-                return sockets.linuxCalls() ? socket.adopt(fd) : adoptWithPeer(socket, fd);
+                return wrapAccepted(socket, fd);
             }
             if (fd == WOULD_BLOCK) {
                 return null;
@@ -71,10 +71,18 @@ public final class PosixTransfers implements Transfers {
         return fd;
     }
 
-    private PosixSocket adoptWithPeer(PosixSocket listening, int fd) throws IOException {
-        Kind kind = new Kind(listening.kind.sockets(), listening.family(), Role.STREAM);
-        kind.peer = Sockaddr.read(scratch.memory, 0, scratch.memory.getInt(Sockaddr.MAX_BYTES));
-        return new PosixSocket(fd, kind);
+    private PosixSocket wrapAccepted(PosixSocket listening, int fd) throws IOException {
+        try {
+            if (listening.kind.sockets().linuxCalls()) {
+                return new PosixSocket(fd, listening.kind.accepted());
+            }
+            Kind kind = new Kind(listening.kind.sockets(), listening.family(), Role.STREAM);
+            kind.peer = Sockaddr.read(scratch.memory, 0, scratch.memory.getInt(Sockaddr.MAX_BYTES));
+            return new PosixSocket(fd, kind);
+        } catch (Throwable e) {
+            Scratch.closeDescriptor(fd);
+            throw e;
+        }
     }
 
     @Override

@@ -1,20 +1,16 @@
 package io.gyre.transport.posix;
 
 import io.gyre.transport.socket.Arguments;
-import io.gyre.transport.socket.Failures;
+import io.gyre.transport.socket.PathBytes;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
-import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 
 /** Converts between the JDK's socket addresses and C's, in memory of native order. */
 public final class Sockaddr {
@@ -38,12 +34,7 @@ public final class Sockaddr {
                     ? writeInet4(memory, at, inet.getAddress(), inet.getPort())
                     : writeInet6(memory, at, inet.getAddress(), inet.getPort());
         }
-        byte[] path = encode(((UnixDomainSocketAddress) address).getPath());
-        int longest = Abi.SIZEOF_SOCKADDR_UN.value - Field.SUN_PATH.offset - 1;
-        if (path.length == 0 || path.length > longest) {
-            String reason = path.length == 0 ? "the path is empty" : "the path is too long: over " + longest + " bytes";
-            throw new SocketException(Failures.message(operation, address, reason));
-        }
+        byte[] path = PathBytes.of(((UnixDomainSocketAddress) address).getPath());
         int length = begin(memory, at, Abi.AF_UNIX, Abi.SIZEOF_SOCKADDR_UN);
         memory.put(at + Field.SUN_PATH.offset, path);
         return length;
@@ -99,12 +90,7 @@ public final class Sockaddr {
         while (end < at + Math.min(length, MAX_BYTES) && memory.get(end) != 0) {
             end++;
         }
-        try {
-            return UnixDomainSocketAddress.of(new String(copy(memory, start, end - start), pathCharset()));
-        } catch (InvalidPathException e) {
-            // The peer chose its path, and may have used bytes that this JVM's paths cannot hold.
-            return UnixDomainSocketAddress.of("");
-        }
+        return UnixDomainSocketAddress.of(PathBytes.toPath(copy(memory, start, end - start)));
     }
 
     private static int port(Field field, ByteBuffer memory, int at) {
@@ -115,14 +101,5 @@ public final class Sockaddr {
         byte[] bytes = new byte[length];
         memory.get(at, bytes);
         return bytes;
-    }
-
-    /** A path as the JDK would give it to the system, without the final zero. */
-    static byte[] encode(Path path) {
-        return path.toString().getBytes(pathCharset());
-    }
-
-    private static Charset pathCharset() {
-        return Charset.forName(System.getProperty("sun.jnu.encoding"));
     }
 }

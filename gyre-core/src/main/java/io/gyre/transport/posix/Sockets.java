@@ -30,7 +30,7 @@ public record Sockets(String transport, boolean linuxCalls) {
                 }
                 Options.setDefaults(socket);
                 return socket;
-            } catch (IOException e) {
+            } catch (Throwable e) {
                 socket.close();
                 throw e;
             }
@@ -38,7 +38,7 @@ public record Sockets(String transport, boolean linuxCalls) {
     }
 
     /** The flags for {@code socket} and {@code accept4}. */
-    public int creationFlags() {
+    int creationFlags() {
         return linuxCalls ? Abi.SOCK_CLOEXEC.value | Abi.SOCK_NONBLOCK.value : 0;
     }
 

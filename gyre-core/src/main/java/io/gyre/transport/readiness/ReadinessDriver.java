@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadinessDriver implements Driver, Poller.Sink {
     private static final int SOCKETS_PER_DISPATCH = 1024;
+    private static final long RETRY_NANOS = 1_000_000;
 
     final Poller poller;
     final SegmentPool pool;
@@ -29,6 +30,10 @@ final class ReadinessDriver implements Driver, Poller.Sink {
     /** Closed or detached since the last poll. A JDK selector lets go of them only in the next. */
     private final ArrayDeque<ReadySocket<?>> leaving = new ArrayDeque<>();
 
+    /** The tokens of the sockets whose sends are tried again at {@link #retryAt}. */
+    private final ArrayDeque<Long> retries = new ArrayDeque<>();
+
+    private long retryAt;
     private @Nullable Transfers transfers;
     private boolean closed;
 
@@ -57,11 +62,31 @@ final class ReadinessDriver implements Driver, Poller.Sink {
         if (closed) {
             throw new IOException("the driver is closed");
         }
-        poller.poll(ready.isEmpty() && leaving.isEmpty() ? timeoutNanos : 0, this);
+        long longestWait = retries.isEmpty() ? timeoutNanos : Math.min(timeoutNanos, RETRY_NANOS);
+        poller.poll(ready.isEmpty() && leaving.isEmpty() ? longestWait : 0, this);
+        if (!retries.isEmpty() && System.nanoTime() - retryAt >= 0) {
+            retrySends();
+        }
         while (!leaving.isEmpty()) {
             leaving.removeFirst().released();
         }
         return !ready.isEmpty();
+    }
+
+    void retryLater(long token) {
+        if (retries.isEmpty()) {
+            retryAt = System.nanoTime() + RETRY_NANOS;
+        }
+        retries.addLast(token);
+    }
+
+    private void retrySends() {
+        while (!retries.isEmpty()) {
+            ReadySocket<?> socket = slots.find(retries.removeFirst());
+            if (socket != null) {
+                socket.retrySend();
+            }
+        }
     }
 
     @Override

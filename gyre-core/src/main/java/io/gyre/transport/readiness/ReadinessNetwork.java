@@ -7,11 +7,11 @@ import io.gyre.driver.Network;
 import io.gyre.driver.PacketSocket;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.RawStream;
 import io.gyre.transport.socket.Role;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.ProtocolFamily;
-import java.net.StandardProtocolFamily;
 
 /** A network of the readiness driver. A transport supplies the poller, and the sockets and calls that go with it. */
 public abstract class ReadinessNetwork implements Network {
@@ -30,12 +30,17 @@ public abstract class ReadinessNetwork implements Network {
 
     @Override
     public final StreamSocket openStream(ProtocolFamily family) throws IOException {
-        return ReadyStream.unconnected(open(family, Role.STREAM), family == StandardProtocolFamily.UNIX);
+        return ReadyStream.unconnected(open(family, Role.STREAM));
+    }
+
+    @Override
+    public final StreamSocket adopt(StreamSocket accepted) {
+        return accepted instanceof ReadyStream ? accepted : ReadyStream.accepted(((RawStream) accepted).raw());
     }
 
     @Override
     public final ListeningSocket openListening(ProtocolFamily family) throws IOException {
-        return new ReadyListener(open(family, Role.LISTENING), family == StandardProtocolFamily.UNIX);
+        return new ReadyListener(open(family, Role.LISTENING));
     }
 
     @Override

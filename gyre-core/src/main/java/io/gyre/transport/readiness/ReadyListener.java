@@ -1,16 +1,15 @@
 package io.gyre.transport.readiness;
 
 import io.gyre.driver.ListeningSocket;
+import io.gyre.transport.socket.Accepts;
 import io.gyre.transport.socket.RawSocket;
 import java.io.IOException;
 import java.net.SocketAddress;
 
 /** A listening socket on the readiness driver. */
 final class ReadyListener extends ReadySocket<ListeningSocket.Listener> implements ListeningSocket {
-    private static final int ACCEPTS_PER_TURN = 64;
-
-    ReadyListener(RawSocket raw, boolean unix) {
-        super(raw, unix ? UNIX : 0);
+    ReadyListener(RawSocket raw) {
+        super(raw, 0);
     }
 
     @Override
@@ -26,22 +25,17 @@ final class ReadyListener extends ReadySocket<ListeningSocket.Listener> implemen
     }
 
     @Override
-    void serve() {
-        for (int left = ACCEPTS_PER_TURN; left > 0 && mayRead(); left--) {
-            RawSocket accepted;
-            try {
-                accepted = driver().transfers().accept(raw);
-            } catch (IOException e) {
-                // It stays readable: the connection is still in the backlog, and no new edge will announce it.
-                setReading(false);
-                listener().acceptFailed(e);
-                return;
-            }
-            if (accepted == null) {
+    void serve() throws IOException {
+        for (int left = Accepts.PER_TURN; left > 0 && mayRead(); left--) {
+            if (!Accepts.next(driver().transfers(), raw, ReadyStream::accepted, listener())) {
                 clear(READABLE);
-            } else {
-                listener().accepted(ReadyStream.accepted(accepted, has(UNIX)));
             }
         }
+    }
+
+    /** The socket stays readable, since no new edge will announce the connections that are left in the backlog. */
+    @Override
+    void onFault(Throwable cause) {
+        Accepts.fail(this, listener(), cause);
     }
 }

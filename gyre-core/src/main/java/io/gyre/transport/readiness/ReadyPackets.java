@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.PacketSocket;
 import io.gyre.transport.socket.Arguments;
+import io.gyre.transport.socket.Faults;
+import io.gyre.transport.socket.NoBufferSpaceException;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.Transfers;
 import io.gyre.transport.socket.Transfers.Arrival;
@@ -40,7 +42,7 @@ final class ReadyPackets extends ReadySocket<PacketSocket.Listener> implements P
 
     @Override
     public void connect(InetSocketAddress remote) throws IOException {
-        raw.connect(remote);
+        raw.connect(Arguments.packetTarget(remote));
     }
 
     @Override
@@ -63,12 +65,27 @@ final class ReadyPackets extends ReadySocket<PacketSocket.Listener> implements P
     @Override
     public int send(List<Packet> packets) throws IOException {
         checkCanSend();
-        int sent = driver().transfers().sendPackets(raw, packets);
+        int sent = trySend(packets);
         if (sent == 0) {
             inFlight = packets;
             awaitRoom();
         }
         return sent;
+    }
+
+    private int trySend(List<Packet> packets) throws IOException {
+        try {
+            return driver().transfers().sendPackets(raw, packets);
+        } catch (NoBufferSpaceException e) {
+            backOff();
+            return 0;
+        }
+    }
+
+    @Override
+    void onFault(Throwable cause) {
+        Faults.tell(listener(), cause);
+        close();
     }
 
     @Override
@@ -90,7 +107,7 @@ final class ReadyPackets extends ReadySocket<PacketSocket.Listener> implements P
     private void resumeSend() {
         int sent;
         try {
-            sent = driver().transfers().sendPackets(raw, requireNonNull(inFlight));
+            sent = trySend(requireNonNull(inFlight));
         } catch (IOException e) {
             sendEnded();
             listener().sendFailed(e);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.Driver;
 import io.gyre.driver.Socket;
+import io.gyre.transport.socket.Faults;
 import io.gyre.transport.socket.RawSocket;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -35,7 +36,8 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     /** A connect ended inside the call that began it, and the listener has yet to hear. */
     static final int CONNECT_ENDED = 1 << 8;
 
-    static final int UNIX = 1 << 9;
+    /** The system had no memory for the send in flight, and will not announce when it has. */
+    private static final int BACKING_OFF = 1 << 9;
 
     private static final int REGISTERED = 1 << 10;
     private static final int QUEUED = 1 << 11;
@@ -63,7 +65,10 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     }
 
     /** Does what {@link #mayRead()} and {@link #mayWrite()} allow, within a budget. */
-    abstract void serve();
+    abstract void serve() throws IOException;
+
+    /** Deals with what was thrown while the open socket was served. It does not throw. */
+    abstract void onFault(Throwable cause);
 
     /** Forgets the send in flight, whose memory is the caller's again. */
     void dropSend() {}
@@ -128,6 +133,21 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
         waitsChanged();
     }
 
+    /** Has the send in flight tried again in a moment, after the system had no memory for it. */
+    final void backOff() {
+        if (!has(BACKING_OFF)) {
+            set(BACKING_OFF);
+            driver().retryLater(driver().slots.token(slot));
+            waitsChanged();
+        }
+    }
+
+    final void retrySend() {
+        clear(BACKING_OFF);
+        set(WRITABLE);
+        waitsChanged();
+    }
+
     final void sendEnded() {
         dropSend();
         clear(SENDING);
@@ -138,8 +158,8 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     final void waitsChanged() {
         if ((flags & (REGISTERED | LEAVING)) == REGISTERED) {
             boolean reads = (flags & (ACTIVE | READING | INPUT_ENDED)) == (ACTIVE | READING);
-            driver().poller
-                    .interest(raw, (reads ? READABLE : 0) | (has(SENDING) ? WRITABLE : 0) | (flags & CONNECTING));
+            boolean writes = has(SENDING) && !has(BACKING_OFF);
+            driver().poller.interest(raw, (reads ? READABLE : 0) | (writes ? WRITABLE : 0) | (flags & CONNECTING));
         }
         enqueueIfDue();
     }
@@ -161,39 +181,39 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     }
 
     final void takeTurn() {
-        if (has(RELEASED)) {
-            leaveLoop();
-            return;
-        }
+        boolean lastTurn = has(RELEASED);
         try {
             if (!isClosed()) {
                 reportCompleted();
                 serve();
             }
-        } finally {
+        } catch (Throwable e) {
+            if (isClosed()) {
+                Faults.log("The listener of a closed socket threw", e);
+            } else {
+                onFault(e);
+            }
+        }
+        if (lastTurn && driver != null) {
+            leaveLoop();
+        } else {
             clear(QUEUED);
             enqueueIfDue();
         }
     }
 
+    // Another thread may own a detached socket as soon as its listener has heard, so nothing is touched afterwards.
     private void leaveLoop() {
-        if (!isClosed()) {
-            reportCompleted();
-        }
         L last = listener();
         forgetDriver();
-        if (isClosed()) {
-            last.closed();
-        } else {
-            last.detached();
-        }
+        Faults.fireLastEvent(last, isClosed());
     }
 
     private void forgetDriver() {
         driver().slots.remove(slot);
         driver = null;
         listener = null;
-        clear(READABLE | WRITABLE | READING | REGISTERED | QUEUED | DETACHING | RELEASED);
+        clear(READABLE | WRITABLE | READING | REGISTERED | QUEUED | DETACHING | RELEASED | BACKING_OFF);
     }
 
     /** Starts to watch a socket that has become active or begun to connect, if it has a loop. */
@@ -210,7 +230,9 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
         if (driver != null) {
             throw new IllegalStateException("the socket already has a loop");
         }
-        ReadinessDriver readiness = (ReadinessDriver) to;
+        if (!(to instanceof ReadinessDriver readiness)) {
+            throw new IllegalArgumentException("the socket needs a loop of its own transport");
+        }
         if (isClosed() || readiness.isClosed()) {
             throw new ClosedChannelException();
         }
@@ -222,7 +244,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
             if (has(ACTIVE | CONNECTING)) {
                 register();
             }
-        } catch (IOException | RuntimeException e) {
+        } catch (Throwable e) {
             forgetDriver();
             throw e;
         }
@@ -271,7 +293,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     }
 
     @Override
-    public final <T> void setOption(SocketOption<T> option, T value) throws IOException {
+    public <T> void setOption(SocketOption<T> option, T value) throws IOException {
         raw.setOption(option, value);
     }
 

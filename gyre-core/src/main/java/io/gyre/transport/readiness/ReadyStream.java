@@ -6,17 +6,25 @@ import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
 import io.gyre.driver.StreamSocket;
+import io.gyre.transport.socket.Connects;
+import io.gyre.transport.socket.Faults;
+import io.gyre.transport.socket.NoBufferSpaceException;
 import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.RawStream;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.SocketOption;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
 import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
 import org.jspecify.annotations.Nullable;
 
 /** A TCP or Unix domain connection on the readiness driver. */
-final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements StreamSocket {
+final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements StreamSocket, RawStream {
     private static final int RECEIVES_PER_TURN = 4;
 
     /** A connect whose outcome the listener has not heard. */
@@ -32,16 +40,42 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
     private long bytes;
 
     // A Unix domain receive stops short at a message that carries descriptors, whatever is behind it.
-    private ReadyStream(RawSocket raw, int flags, boolean unix) {
-        super(raw, flags | (unix ? UNIX | READ_ON : 0));
+    private ReadyStream(RawSocket raw, int flags) {
+        super(raw, flags | (raw.family() == StandardProtocolFamily.UNIX ? READ_ON : 0));
     }
 
-    static ReadyStream unconnected(RawSocket raw, boolean unix) {
-        return new ReadyStream(raw, 0, unix);
+    static ReadyStream unconnected(RawSocket raw) {
+        return new ReadyStream(raw, 0);
     }
 
-    static ReadyStream accepted(RawSocket raw, boolean unix) {
-        return new ReadyStream(raw, ACTIVE, unix);
+    static ReadyStream accepted(RawSocket raw) {
+        return new ReadyStream(raw, ACTIVE);
+    }
+
+    @Override
+    public RawSocket raw() {
+        return raw;
+    }
+
+    /** macOS refuses every option once a connection has been reset. The next receive or send reports the reset. */
+    @Override
+    public <T> void setOption(SocketOption<T> option, T value) throws IOException {
+        try {
+            raw.setOption(option, value);
+        } catch (SocketException e) {
+            if (!has(ACTIVE) || acceptsOptions()) {
+                throw e;
+            }
+        }
+    }
+
+    private boolean acceptsOptions() throws IOException {
+        try {
+            raw.setOption(StandardSocketOptions.SO_LINGER, raw.getOption(StandardSocketOptions.SO_LINGER));
+            return true;
+        } catch (SocketException e) {
+            return false;
+        }
     }
 
     @Override
@@ -64,7 +98,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         }
         attempt = new Attempt(remote, null);
         try {
-            set(raw.connect(remote) ? CONNECT_ENDED : CONNECTING);
+            set(Connects.start(raw, remote) ? CONNECT_ENDED : CONNECTING);
             register();
         } catch (IOException e) {
             connectEnded(new Attempt(remote, e));
@@ -135,7 +169,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
     private void finishConnect() {
         Attempt pending = requireNonNull(attempt);
         try {
-            if (raw.finishConnect(pending.remote)) {
+            if (Connects.finish(raw, pending.remote)) {
                 connectEnded(pending);
             } else {
                 clear(WRITABLE);
@@ -151,9 +185,8 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         Segment segment = driver.pool.take(SegmentPool.LARGEST);
         int count;
         try {
-            count = driver.transfers().receive(raw, segment);
+            count = driver.transfers().receiveOrRelease(raw, segment);
         } catch (IOException e) {
-            segment.release();
             endInput().receiveFailed(e);
             return;
         }
@@ -163,10 +196,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
                 clear(READABLE);
             }
             listener().received(segment);
-            return;
-        }
-        segment.release();
-        if (count == Transfers.END) {
+        } else if (count == Transfers.END) {
             endInput().endOfInput();
         } else {
             clear(READABLE);
@@ -183,7 +213,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
     public long send(Segment data, long count) throws IOException {
         checkConnected();
         checkCanSend();
-        long sent = driver().transfers().send(raw, data, count);
+        long sent = trySend(data, null, count);
         if (sent == IN_FLIGHT) {
             first = data;
             bytes = count;
@@ -196,22 +226,33 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
     public long sendFile(OpenFile file, long position, long count) throws IOException {
         checkConnected();
         checkCanSend();
-        long sent = driver().transfers().sendFile(raw, file, position, count);
+        Region wanted = new Region(file, position);
+        long sent = trySend(null, wanted, count);
         if (sent == IN_FLIGHT) {
-            region = new Region(file, position);
+            region = wanted;
             bytes = count;
             awaitRoom();
         }
         return sent;
     }
 
-    private void resumeSend() {
+    /** Sends from the segments or from the file, whichever is given. */
+    private long trySend(@Nullable Segment data, @Nullable Region part, long count) throws IOException {
         Transfers transfers = driver().transfers();
+        try {
+            return part == null
+                    ? transfers.send(raw, requireNonNull(data), count)
+                    : transfers.sendFile(raw, part.file, part.position, count);
+        } catch (NoBufferSpaceException e) {
+            backOff();
+            return IN_FLIGHT;
+        }
+    }
+
+    private void resumeSend() {
         long sent;
         try {
-            sent = region == null
-                    ? transfers.send(raw, requireNonNull(first), bytes)
-                    : transfers.sendFile(raw, region.file, region.position, bytes);
+            sent = trySend(first, region, bytes);
         } catch (IOException e) {
             sendEnded();
             listener().sendFailed(e);
@@ -249,6 +290,12 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         raw.shutdownInput();
         // Not every poller announces an end that this side made.
         ready(READABLE | READ_ON);
+    }
+
+    @Override
+    void onFault(Throwable cause) {
+        Faults.tell(listener(), cause);
+        abort();
     }
 
     @Override

@@ -1,6 +1,9 @@
 package io.gyre.transport.socket;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.gyre.driver.PacketSocket.Membership;
+import java.io.File;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -8,6 +11,7 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
@@ -20,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks that come before the system's, so that every transport refuses the same things in the same words. */
 public final class Arguments {
+    /** The JDK's limit, which is two bytes short of the system's {@code sun_path}. */
+    private static final int LONGEST_UNIX_PATH = System.getProperty("os.name").startsWith("Mac") ? 102 : 106;
+
+    private static final int MAX_OCTET = 255;
+
     private Arguments() {}
 
     /** Refuses an address that is unresolved, or that a socket of this family cannot use. */
@@ -38,6 +47,23 @@ public final class Arguments {
             throw new SocketException(
                     Failures.message(operation, address, "a socket of family " + family + " cannot use the address"));
         }
+        if (address instanceof UnixDomainSocketAddress unix) {
+            checkUnixPath(operation, unix);
+        }
+    }
+
+    private static void checkUnixPath(String operation, UnixDomainSocketAddress address) throws SocketException {
+        Path path = address.getPath();
+        // Windows names its files in characters, and its sockets in UTF-8.
+        int length = (File.separatorChar == '/'
+                        ? PathBytes.of(path)
+                        : path.toString().getBytes(UTF_8))
+                .length;
+        if (length == 0 || length > LONGEST_UNIX_PATH) {
+            String reason =
+                    length == 0 ? "the path is empty" : "the path is too long: over " + LONGEST_UNIX_PATH + " bytes";
+            throw new SocketException(Failures.message(operation, address, reason));
+        }
     }
 
     /** Where a connect goes. The wildcard means loopback: the JDK would look up this host's name, which can block. */
@@ -48,6 +74,25 @@ public final class Arguments {
             return new InetSocketAddress(InetAddress.ofLiteral(loopback), inet.getPort());
         }
         return remote;
+    }
+
+    /** Where a datagram socket's connect goes. Linux would take port 0, which the JDK refuses. */
+    public static InetSocketAddress packetTarget(InetSocketAddress remote) throws SocketException {
+        if (remote.getPort() == 0) {
+            throw new SocketException(Failures.message("connect to", remote, "the port is 0"));
+        }
+        return remote;
+    }
+
+    /** Refuses a number that is out of the option's range. A negative {@code SO_LINGER} turns it off. */
+    public static void checkOption(SocketOption<?> option, Object value) {
+        if (value instanceof Integer number && !option.name().equals("SO_LINGER")) {
+            boolean octet = option.name().startsWith("IP_");
+            if (number < 0 || (octet && number > MAX_OCTET)) {
+                throw new IllegalArgumentException(
+                        option.name() + (octet ? " must be 0 to 255, not " : " must not be negative: ") + number);
+            }
+        }
     }
 
     public static void checkMembership(Membership change, InetAddress group, @Nullable InetAddress source) {

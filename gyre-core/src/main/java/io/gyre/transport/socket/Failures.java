@@ -16,6 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Words every transport's failures alike, as in {@code connect to 127.0.0.1:9 failed: Connection refused}. */
 public final class Failures {
+    /** Why a Unix domain connect fails with {@code EAGAIN}. */
+    public static final String BACKLOG_FULL = "the listener's backlog is full";
+
+    /** Why a second bind fails. */
+    public static final String ALREADY_BOUND = "the socket is already bound";
+
     private Failures() {}
 
     /**
@@ -57,6 +63,8 @@ public final class Failures {
             case ConnectException _ -> new ConnectException(message);
             case NoRouteToHostException _ -> new NoRouteToHostException(message);
             case PortUnreachableException _ -> new PortUnreachableException(message);
+            case Exception _ when operation.startsWith("bind") -> new BindException(message);
+            case Exception _ when reason.contains(NoBufferSpaceException.TEXT) -> new NoBufferSpaceException(message);
             default -> new SocketException(message);
         };
         restated.initCause(cause);

@@ -4,6 +4,7 @@ import io.gyre.driver.PacketSocket.Membership;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import java.net.SocketOption;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * its {@link Role}. Once it is closed, the calls throw {@link java.nio.channels.ClosedChannelException}.
  */
 public interface RawSocket {
+    ProtocolFamily family();
+
     <T> void setOption(SocketOption<T> option, T value) throws IOException;
 
     <T> T getOption(SocketOption<T> option) throws IOException;

@@ -1,6 +1,7 @@
 package io.gyre.transport.socket;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
@@ -17,6 +18,29 @@ public record SocketFile(Path path, @Nullable Object identity) {
         return bound instanceof UnixDomainSocketAddress unix
                 ? new SocketFile(unix.getPath(), identityOf(unix.getPath()))
                 : null;
+    }
+
+    /** Adds the remedy to a failed bind, if a file is in the way. */
+    public static IOException explain(SocketAddress local, IOException failure) {
+        if (!(failure instanceof BindException
+                && local instanceof UnixDomainSocketAddress unix
+                && Files.exists(unix.getPath(), LinkOption.NOFOLLOW_LINKS))) {
+            return failure;
+        }
+        IOException explained = new BindException(failure.getMessage()
+                + "; the file exists, so if it is the socket of a server that no longer runs, delete it");
+        return (IOException) explained.initCause(failure.getCause());
+    }
+
+    /** Whether the address names a socket's file, or one of the few other kinds that are neither data nor directory. */
+    public static boolean existsAt(SocketAddress address) {
+        try {
+            return address instanceof UnixDomainSocketAddress unix
+                    && Files.readAttributes(unix.getPath(), BasicFileAttributes.class)
+                            .isOther();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static @Nullable Object identityOf(Path path) throws IOException {

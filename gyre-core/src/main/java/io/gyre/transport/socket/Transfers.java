@@ -34,6 +34,19 @@ public interface Transfers extends AutoCloseable {
     /** Appends to the segment, and returns how many bytes: 0 if none has arrived, or {@link #END}. */
     int receive(RawSocket stream, Segment into) throws IOException;
 
+    /** Like {@link #receive}, but releases the segment unless bytes arrived in it, whatever is thrown. */
+    default int receiveOrRelease(RawSocket stream, Segment into) throws IOException {
+        int count = 0;
+        try {
+            count = receive(stream, into);
+            return count;
+        } finally {
+            if (count <= 0) {
+                into.release();
+            }
+        }
+    }
+
     /** Returns how many of the bytes that start at {@code first} were taken: 0 if there is no room. */
     long send(RawSocket stream, Segment first, long bytes) throws IOException;
 

@@ -34,6 +34,7 @@ final class ReceiveBuffers {
     private int target;
     private int tail;
     private boolean ranOut;
+    private boolean outOfMemory;
 
     ReceiveBuffers(SegmentPool pool, ByteBuffer ring) {
         this.pool = pool;
@@ -65,7 +66,13 @@ final class ReceiveBuffers {
         ranOut = true;
     }
 
+    /** Whether the last refill left the kernel with no buffer, because none could be allocated. */
+    boolean isOutOfMemory() {
+        return outOfMemory;
+    }
+
     void refill() {
+        outOfMemory = false;
         if (ranOut) {
             ranOut = false;
             target = Math.min(2 * target, most());
@@ -74,7 +81,14 @@ final class ReceiveBuffers {
             return;
         }
         while (count < target) {
-            Segment segment = pool.take(BUFFER_BYTES);
+            Segment segment;
+            try {
+                segment = pool.take(BUFFER_BYTES);
+            } catch (OutOfMemoryError e) {
+                // The sockets make do with what there is, and the next turn tries again.
+                outOfMemory = count == 0;
+                break;
+            }
             short id = spareIds[count++];
             lent[id] = segment;
             // Field by field, because the last two bytes of the first entry are the ring's tail.

@@ -7,6 +7,9 @@ import java.nio.file.Path;
 
 /** The system would not set up a ring. The message is one line, with the cause and the remedy. */
 final class Refusal extends IOException {
+    static final String SETUP = "io_uring_setup";
+    static final String REGISTER_BUFFERS = "io_uring_register of buffers";
+
     private static final long serialVersionUID = 1;
     private static final String SYSCTL = "/proc/sys/kernel/io_uring_disabled";
 
@@ -47,7 +50,12 @@ final class Refusal extends IOException {
             return "the kernel lacks it, or seccomp hides it" + evidence + "run Linux 6.1 or later and " + allow
                     + otherwise;
         }
-        if (Errno.EINVAL.is(result)) {
+        if (Errno.EINVAL.is(result) && call.equals(REGISTER_BUFFERS)) {
+            // Setting the ring up has already shown that the kernel is recent enough.
+            return "the kernel refused the ring of receive buffers, as some of Ubuntu's 6.8 kernels do" + evidence
+                    + "update the kernel" + otherwise;
+        }
+        if (Errno.EINVAL.is(result) && call.equals(SETUP)) {
             return "the kernel is too old" + evidence + "run Linux 6.1 or later" + otherwise;
         }
         if (Errno.ENOMEM.is(result)) {

@@ -50,7 +50,7 @@ final class Ring {
             ByteBuffer params = setup.memory;
             params.putInt(Uapi.PARAMS_FLAGS, SETUP_FLAGS).putInt(Uapi.PARAMS_CQ_ENTRIES, sizes.completions());
             long result = setup.callLong(Libc.SYSCALL, Uapi.SYS_SETUP, sizes.submissions(), setup.address, 0, 0, 0, 0);
-            fd = (int) Refusal.check(result, "io_uring_setup");
+            fd = (int) Refusal.check(result, Refusal.SETUP);
             handle = fd;
             // Otherwise the wait counts as iowait, and an idle server looks bound by its disks.
             enterFlags = (params.getInt(Uapi.PARAMS_FEATURES) & Uapi.FEAT_NO_IOWAIT) != 0 ? Uapi.ENTER_NO_IOWAIT : 0;
@@ -109,7 +109,7 @@ final class Ring {
         mappings.add(mapping);
         Scratch.clear(setup.memory, 0, Uapi.BUF_REG_BYTES);
         setup.memory.putLong(Uapi.BUF_REG_RING_ADDR, mapping.address()).putInt(Uapi.BUF_REG_RING_ENTRIES, entries);
-        Refusal.check(register(setup, Uapi.REGISTER_PBUF_RING, setup.address, 1), "io_uring_register");
+        Refusal.check(register(setup, Uapi.REGISTER_PBUF_RING, setup.address, 1), Refusal.REGISTER_BUFFERS);
         return mapping.memory();
     }
 

@@ -68,11 +68,6 @@ final class SubmissionQueue {
         add(token, Uapi.OP_RECV, Uapi.SQE_BUFFER_SELECT, multishot ? Uapi.RECV_MULTISHOT : 0, fd, 0, 0, 0);
     }
 
-    /** It asks for no address, as each connection's would overwrite the last. */
-    void accept(long token, int fd, int socketFlags) {
-        add(token, Uapi.OP_ACCEPT, 0, Uapi.ACCEPT_MULTISHOT, fd, 0, 0, socketFlags);
-    }
-
     void send(long token, int fd, long address, int bytes) {
         add(token, Uapi.OP_SEND, 0, 0, fd, address, bytes, SEND_FLAGS);
     }

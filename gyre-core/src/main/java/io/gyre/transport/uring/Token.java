@@ -4,7 +4,7 @@ package io.gyre.transport.uring;
 final class Token {
     static final long NONE = 0;
 
-    /** The standing receive, accept, or poll for input. */
+    /** The standing receive, or poll for input. */
     static final int READ = 1;
 
     /** The poll for room to send, for the end of a connect, or for a hang-up. */

@@ -32,7 +32,6 @@ final class Uapi {
 
     static final int OP_POLL_ADD = 6;
     static final int OP_SENDMSG = 9;
-    static final int OP_ACCEPT = 13;
     static final int OP_ASYNC_CANCEL = 14;
     static final int OP_SEND = 26;
     static final int OP_RECV = 27;
@@ -40,7 +39,6 @@ final class Uapi {
     static final int SQE_BUFFER_SELECT = 1 << 5;
     static final int SQE_CQE_SKIP_SUCCESS = 1 << 6;
     static final int RECV_MULTISHOT = 1 << 1;
-    static final int ACCEPT_MULTISHOT = 1;
     static final int POLL_ADD_MULTI = 1;
 
     static final int CQE_F_BUFFER = 1;

@@ -216,14 +216,22 @@ final class UringDriver implements Driver {
             assert Token.kind(token) == Token.CANCEL_READ || Token.kind(token) == Token.CANCEL_WRITABLE;
             return;
         }
-        switch (Token.kind(token)) {
+        try {
+            deliver(socket, Token.kind(token), result, flags);
+        } catch (Throwable e) {
+            socket.fault(e);
+        }
+    }
+
+    private void deliver(UringSocket<?> socket, int kind, int result, int flags) throws IOException {
+        switch (kind) {
             case Token.READ -> {
                 Segment data = buffers.claim(result, flags);
                 socket.readCompleted(result, flags, data);
             }
             case Token.SEND -> ((UringStream) socket).sendCompleted(result);
             case Token.WRITABLE -> socket.writableCompleted(result, flags);
-            default -> socket.cancelMissed(Token.kind(token));
+            default -> socket.cancelMissed(kind);
         }
     }
 

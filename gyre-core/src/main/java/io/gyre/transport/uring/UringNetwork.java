@@ -3,19 +3,20 @@ package io.gyre.transport.uring;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.Driver;
 import io.gyre.driver.ListeningSocket;
-import io.gyre.driver.Network;
 import io.gyre.driver.PacketSocket;
 import io.gyre.driver.StreamSocket;
+import io.gyre.transport.posix.DescriptorNetwork;
 import io.gyre.transport.posix.Libc;
 import io.gyre.transport.posix.Platform;
 import io.gyre.transport.posix.Scratch;
 import io.gyre.transport.posix.Sockets;
+import io.gyre.transport.socket.RawStream;
 import io.gyre.transport.socket.Role;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 
 /** Makes io_uring drivers and their sockets. Thread-safe. */
-public final class UringNetwork implements Network {
+public final class UringNetwork implements DescriptorNetwork {
     private static final String NAME = "io_uring";
 
     // Non-blocking, for the direct calls: connect and sendfile have no flag that says so.
@@ -62,6 +63,11 @@ public final class UringNetwork implements Network {
         return new RingSizes(entries, entries, 1);
     }
 
+    /** The same, with the precautions that a kernel before 7.0 needs. */
+    UringNetwork asBeforeLinux7() {
+        return new UringNetwork(sizes, true);
+    }
+
     UringNetwork withSizes(RingSizes other) {
         return new UringNetwork(other, multishotMissesEnds);
     }
@@ -86,8 +92,13 @@ public final class UringNetwork implements Network {
     }
 
     @Override
+    public StreamSocket adopt(StreamSocket accepted) {
+        return accepted instanceof UringStream ? accepted : UringStream.accepted(((RawStream) accepted).raw());
+    }
+
+    @Override
     public ListeningSocket openListening(ProtocolFamily family) throws IOException {
-        return new UringAcceptor(sockets.open(family, Role.LISTENING), sockets.creationFlags());
+        return new UringAcceptor(sockets.open(family, Role.LISTENING));
     }
 
     @Override

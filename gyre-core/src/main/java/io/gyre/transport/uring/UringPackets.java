@@ -45,7 +45,7 @@ final class UringPackets extends UringSocket<PacketSocket.Listener> implements P
 
     @Override
     public void connect(InetSocketAddress remote) throws IOException {
-        raw.connect(remote);
+        raw.connect(Arguments.packetTarget(remote));
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.gyre.driver.Driver;
 import io.gyre.driver.Socket;
 import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.PosixSocket;
+import io.gyre.transport.socket.Faults;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketOption;
@@ -51,7 +52,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     private boolean reading;
     private boolean aborting;
 
-    /** Whether the read request is a poll, because the kernel would not wait on a non-blocking descriptor. */
+    /** Whether the read request is a poll, because a receive would fail at once where it should wait. */
     private boolean pollsFirst;
 
     // Which of the driver's queues hold it. It leaves only when none does, as another thread may own it next.
@@ -70,7 +71,16 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     abstract void queueRead(SubmissionQueue queue, long token);
 
     /** Handles a completion of that request, also while closing. It owns the data. */
-    abstract void onRead(int result, int flags, @Nullable Segment data);
+    abstract void onRead(int result, int flags, @Nullable Segment data) throws IOException;
+
+    /** The poll that stood in for a read request has completed. */
+    void onPolled() {}
+
+    /** Deals with what was thrown while the open socket was served. It does not throw. */
+    void onFault(Throwable cause) {
+        Faults.tell(listener(), cause);
+        close(this instanceof UringStream);
+    }
 
     /** Whether the standing read request should give way to another sort. */
     boolean readIsOutdated() {
@@ -104,7 +114,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     void onWritable() {}
 
     /** Fires what {@link #fireSoon()} was called for, if anything. */
-    void onDue() {}
+    void onDue() throws IOException {}
 
     /** Forgets what was asked of the socket on this driver, such as a send that waits for room. */
     void onLeave() {}
@@ -128,10 +138,10 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     public final void attach(Driver to, L events) throws IOException {
         checkOpen();
         if (phase != Phase.LOOSE) {
-            throw new IllegalStateException("the socket is already attached");
+            throw new IllegalStateException("the socket already has a loop");
         }
         if (!(to instanceof UringDriver uring)) {
-            throw new IllegalArgumentException("an io_uring socket needs a loop of the io_uring transport");
+            throw new IllegalArgumentException("the socket needs a loop of its own transport");
         }
         uring.checkOpen();
         slot = uring.add(this);
@@ -320,13 +330,14 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         }
     }
 
-    final void readCompleted(int result, int flags, @Nullable Segment data) {
+    final void readCompleted(int result, int flags, @Nullable Segment data) throws IOException {
         if ((flags & Uapi.CQE_F_MORE) == 0) {
             read = Request.NONE;
             changed();
         }
         if (pollsFirst) {
             pollsFirst = false;
+            onPolled();
         } else if (result >= 0) {
             onRead(result, flags, data);
         } else if (Errno.EAGAIN.is(result)) {
@@ -334,6 +345,11 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         } else if (!isCancellation(result)) {
             onRead(result, flags, null);
         }
+    }
+
+    /** Makes the next read request a poll. */
+    final void pollFirst() {
+        pollsFirst = true;
     }
 
     static boolean isCancellation(int result) {
@@ -367,11 +383,24 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     final void fireDue() {
         inDue = false;
-        if (!isClosing()) {
-            onDue();
+        try {
+            if (!isClosing()) {
+                onDue();
+            }
+        } catch (Throwable e) {
+            fault(e);
         }
-        if (mayLeave() && !inDue) {
+        if (driver != null && mayLeave() && !inDue) {
             leave();
+        }
+    }
+
+    /** Something was thrown while this socket was served, which must cost no other. */
+    final void fault(Throwable cause) {
+        if (isClosing()) {
+            Faults.log("The listener of a closed socket threw", cause);
+        } else {
+            onFault(cause);
         }
     }
 
@@ -384,12 +413,12 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         onLeave();
         if (phase == Phase.DETACHING) {
             phase = Phase.LOOSE;
-            requireNonNull(events).detached();
+            Faults.fireLastEvent(requireNonNull(events), false);
             return;
         }
         closeDescriptor();
         if (events != null) {
-            events.closed();
+            Faults.fireLastEvent(events, true);
         }
     }
 }

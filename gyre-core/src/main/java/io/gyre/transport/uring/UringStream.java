@@ -8,6 +8,9 @@ import io.gyre.driver.OpenFile;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.PosixSocket;
+import io.gyre.transport.socket.Connects;
+import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.RawStream;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * buffer holds would use up the shared ones that way, in small pieces. So its socket changes to single receives, and
  * follows each with direct reads into large segments, which a stop ends at once.
  */
-final class UringStream extends UringSocket<StreamSocket.Listener> implements StreamSocket {
+final class UringStream extends UringSocket<StreamSocket.Listener> implements StreamSocket, RawStream {
     /** How many small receives in a row bring a socket back to multishot. */
     private static final byte BULK_PATIENCE = 8;
 
@@ -63,6 +66,15 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         this.connected = connected;
     }
 
+    static UringStream accepted(RawSocket raw) {
+        return new UringStream((PosixSocket) raw, true);
+    }
+
+    @Override
+    public RawSocket raw() {
+        return raw;
+    }
+
     @Override
     public void bind(SocketAddress local) throws IOException {
         raw.bind(local);
@@ -85,7 +97,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
             throw new ConnectionPendingException();
         }
         try {
-            connect = new Connect(remote, raw.connect(remote), null);
+            connect = new Connect(remote, Connects.start(raw, remote), null);
         } catch (IOException e) {
             connect = new Connect(remote, true, e);
         }
@@ -205,9 +217,20 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
             received(data, flags);
         } else if (!Errno.ENOBUFS.is(result)) {
             endInput(result == 0 ? null : raw.failure(result, "receive from"));
+        } else if (driver().buffers.isOutOfMemory()) {
+            // A receive fails for lack of a buffer even on an idle socket, so repeating it would spin.
+            pollFirst();
         } else if (!readIsOutdated()) {
             // Unless this socket used them up itself, which it will not do again.
             driver().buffers.ranOut();
+        }
+    }
+
+    @Override
+    void onPolled() {
+        if (driver().buffers.isOutOfMemory()) {
+            // If there is no memory for this either, that costs only a socket that has input.
+            readDirectly();
         }
     }
 
@@ -234,19 +257,15 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
             Segment segment = driver().pool.take(SegmentPool.LARGEST);
             int count;
             try {
-                count = driver().transfers().receive(raw, segment);
+                count = driver().transfers().receiveOrRelease(raw, segment);
             } catch (IOException e) {
-                segment.release();
                 endInput(e);
                 return;
             }
-            more = segment.room() == 0;
+            more = count > 0 && segment.room() == 0;
             if (count > 0) {
                 listener().received(segment);
-            } else {
-                segment.release();
-            }
-            if (count == Transfers.END) {
+            } else if (count == Transfers.END) {
                 endInput(null);
             }
         }
@@ -343,7 +362,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     private void finishConnect(SocketAddress remote) {
         IOException failure = null;
         try {
-            if (!raw.finishConnect(remote)) {
+            if (!Connects.finish(raw, remote)) {
                 return;
             }
         } catch (IOException e) {

@@ -14,9 +14,11 @@ public final class AbiAssertions {
     private static final List<String> HEADERS = List.of(
             "errno.h",
             "fcntl.h",
+            "grp.h",
             "netinet/in.h",
             "netinet/tcp.h",
             "poll.h",
+            "pwd.h",
             "stddef.h",
             "sys/ioctl.h",
             "sys/mman.h",
@@ -29,7 +31,7 @@ public final class AbiAssertions {
     private static final List<String> LINUX_HEADERS =
             List.of("sys/epoll.h", "sys/eventfd.h", "sys/prctl.h", "sys/sendfile.h", "sys/syscall.h", "sys/timerfd.h");
 
-    private static final Set<Libc> DARWIN_ONLY = EnumSet.of(Libc.KQUEUE, Libc.KEVENT);
+    private static final Set<Libc> DARWIN_ONLY = EnumSet.of(Libc.KQUEUE, Libc.KEVENT, Libc.GETPEEREID);
     private static final String LINUX_ONLY = "ACCEPT4|EPOLL.*|EVENTFD.*|IOCTL|PRCTL|.*MMSG|SYSCALL|TIMERFD.*";
 
     /** What may be variadic: open gets no variadic argument, fcntl has its own handle, and the rest are Linux's. */

@@ -20,13 +20,21 @@ final class End implements StreamSocket.Listener {
     Consumer<Segment> afterReceive = Segment::release;
 
     private final SegmentPool pool;
+    private final Consumer<Throwable> faults;
     private final List<Segment> inFlight = new ArrayList<>();
     private long toSend;
     private int pieceBytes = SegmentPool.LARGEST;
 
-    End(StreamSocket socket, SegmentPool pool) {
+    End(StreamSocket socket, SegmentPool pool, Consumer<Throwable> faults) {
+        this.faults = faults;
         this.socket = socket;
         this.pool = pool;
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        events.add("failed: " + cause);
+        faults.accept(cause);
     }
 
     boolean isSending() {

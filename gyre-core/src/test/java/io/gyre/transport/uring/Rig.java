@@ -26,6 +26,7 @@ final class Rig implements AutoCloseable, ListeningSocket.Listener {
     static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
 
     final SegmentPool pool = new SegmentPool(new MemoryBudget(Long.MAX_VALUE));
+    private final List<Throwable> faults = new ArrayList<>();
     final List<End> ends = new ArrayList<>();
     final Driver driver;
     ListeningSocket listening;
@@ -75,7 +76,15 @@ final class Rig implements AutoCloseable, ListeningSocket.Listener {
 
     void turn(long timeoutNanos) throws IOException {
         if (driver.await(timeoutNanos)) {
-            driver.dispatch();
+            dispatch();
+        }
+    }
+
+    /** The driver keeps what a listener throws to itself, failed assertions included, so they are thrown from here. */
+    private void dispatch() {
+        driver.dispatch();
+        if (!faults.isEmpty()) {
+            throw new AssertionError("a socket failed", faults.removeFirst());
         }
     }
 
@@ -95,7 +104,7 @@ final class Rig implements AutoCloseable, ListeningSocket.Listener {
         for (int turns = 0; quiet < 5; turns++) {
             assertThat(turns).as("turns that all had events").isLessThan(1000);
             quiet = driver.await(0) ? 0 : quiet + 1;
-            driver.dispatch();
+            dispatch();
         }
     }
 
@@ -106,7 +115,7 @@ final class Rig implements AutoCloseable, ListeningSocket.Listener {
 
     @Override
     public void accepted(StreamSocket socket) {
-        End end = new End(socket, pool);
+        End end = new End(socket, pool, faults::add);
         end.echoes = echoes;
         ends.add(end);
         try {

@@ -7,7 +7,8 @@ import org.junit.jupiter.api.Assumptions;
 
 /**
  * io_uring transports for tests. Where io_uring does not work, each method skips the calling test and says why, or
- * fails it if {@code gyre.test.requireUring} is true.
+ * fails it if {@code gyre.test.requireUring} is true. If {@code gyre.test.uringBefore7} is true, all of them take
+ * the precautions that a kernel before 7.0 needs.
  */
 public final class TestRings {
     private TestRings() {}
@@ -33,7 +34,8 @@ public final class TestRings {
 
     private static UringNetwork probe() {
         try {
-            return UringNetwork.probe();
+            UringNetwork network = UringNetwork.probe();
+            return Boolean.getBoolean("gyre.test.uringBefore7") ? network.asBeforeLinux7() : network;
         } catch (IOException e) {
             if (Boolean.getBoolean("gyre.test.requireUring")) {
                 throw new AssertionError("io_uring is required, but " + e.getMessage(), e);

@@ -48,13 +48,14 @@ class UringDriverTest {
     }
 
     @Test
-    void connectionsThatACancelledAcceptStillDeliversAreClosed() throws IOException {
+    void aListenerThatClosesWithItsPollCompletedAcceptsNothing() throws IOException {
         try (Rig rig = new Rig(TestRings.standard())) {
             rig.settle();
             List<Peer> peers = List.of(rig.dial(), rig.dial(), rig.dial());
             assertThat(rig.driver.await(Driver.FOREVER)).isTrue();
             rig.listening.close();
-            rig.runUntil(() -> peers.getFirst().seesTheEnd() && rig.listenersClosed == 1);
+            rig.runUntil(() -> rig.listenersClosed == 1);
+            assertThatThrownBy(peers.getFirst()::seesTheEnd).hasMessageContaining("reset");
             assertThat(rig.ends).isEmpty();
         }
     }
@@ -105,7 +106,7 @@ class UringDriverTest {
                 throw new StackOverflowError();
             };
             links.forEach(link -> link.peer().send(5));
-            assertThatThrownBy(() -> rig.runUntil(() -> false)).isInstanceOf(StackOverflowError.class);
+            assertThatThrownBy(() -> rig.runUntil(() -> false)).hasCauseInstanceOf(StackOverflowError.class);
             rig.runUntil(() -> links.stream().allMatch(link -> link.end().received == 5));
         }
     }

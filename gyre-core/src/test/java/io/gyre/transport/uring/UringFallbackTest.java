@@ -35,7 +35,7 @@ class UringFallbackTest {
             427 | EPERM  | blocked by seccomp          | in the seccomp profile
             425 | ENOSYS | the kernel lacks it         | Linux 6.1
             425 | EINVAL | the kernel is too old       | Linux 6.1
-            427 | EINVAL | the kernel is too old       | Linux 6.1
+            427 | EINVAL | the ring of receive buffers | update the kernel
             425 | ENOMEM | short of locked memory      | ulimit -l
             """)
     void autoTakesEpollWhenASystemCallIsRefused(int call, Errno error, String cause, String remedy) throws Exception {

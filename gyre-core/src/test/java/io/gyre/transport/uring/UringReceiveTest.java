@@ -295,7 +295,9 @@ class UringReceiveTest {
             rig.settle();
             assertThat(link.end().events).isEmpty();
 
+            // Before Linux 7.0 a poll stands beside the receive, and its cancel went unread too.
             socket.cancelMissed(Token.CANCEL_READ);
+            socket.cancelMissed(Token.CANCEL_WRITABLE);
             rig.runUntil(link.peer()::seesTheEnd);
             assertThat(link.end().events).containsExactly("closed");
         }
