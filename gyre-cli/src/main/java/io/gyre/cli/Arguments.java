@@ -1,7 +1,8 @@
 package io.gyre.cli;
 
-import java.io.File;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -70,10 +71,16 @@ final class Arguments {
 
     Path file(Option option) throws UsageException {
         String value = text(option);
-        if (!new File(value).exists()) {
-            throw new UsageException(option.name() + " names '" + value + "', which does not exist");
+        try {
+            Path file = Path.of(value);
+            if (Files.notExists(file)) {
+                throw new UsageException(option.name() + " names '" + value + "', which does not exist");
+            }
+            return file;
+        } catch (InvalidPathException _) {
+            throw new UsageException(
+                    option.name() + " names '" + value + "', which is no file name in this locale; try LC_ALL=C.UTF-8");
         }
-        return Path.of(value);
     }
 
     /** A {@code HOST:PORT} or {@code [IPV6]:PORT}, left unresolved. */

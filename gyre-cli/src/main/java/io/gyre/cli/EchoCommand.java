@@ -34,7 +34,16 @@ final class EchoCommand implements Command {
 
     @Override
     public List<Option> options() {
-        return List.of(HOST, PORT, FORMAT, TLS_CERT, TLS_KEY, Service.TRANSPORT, Service.THREADS, Service.STATS);
+        return List.of(
+                HOST,
+                PORT,
+                FORMAT,
+                TLS_CERT,
+                TLS_KEY,
+                Service.TRANSPORT,
+                Service.THREADS,
+                Service.MAX_CONNECTIONS,
+                Service.STATS);
     }
 
     @Override

@@ -9,6 +9,8 @@ import io.gyre.channel.Pipeline;
 import io.gyre.loop.LoopFuture;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -30,7 +32,7 @@ final class ProxyCommand implements Command {
 
     @Override
     public List<Option> options() {
-        return List.of(LISTEN, TO, Service.TRANSPORT, Service.THREADS, Service.STATS);
+        return List.of(LISTEN, TO, Service.TRANSPORT, Service.THREADS, Service.MAX_CONNECTIONS, Service.STATS);
     }
 
     @Override
@@ -68,19 +70,30 @@ final class ProxyCommand implements Command {
 
         private void join(Channel<Buffer> client, LoopFuture<Channel<Buffer>> connected) {
             Throwable failure = connected.cause();
-            if (failure == null) {
+            if (failure == null || wasReset(failure)) {
                 if (failing.compareAndSet(true, false)) {
                     Main.complain(Service.show(target) + " is reachable again");
                 }
+            } else if (client.isOpen() && failing.compareAndSet(false, true)) {
+                Main.complain(
+                        "resetting clients until " + Service.show(target) + " is reachable: " + failure.getMessage());
+            }
+            if (failure == null) {
                 var _ = Channels.pipe(client, connected.resultNow());
             } else if (client.isOpen()) {
-                if (failing.compareAndSet(false, true)) {
-                    Main.complain("resetting clients until " + Service.show(target) + " is reachable: "
-                            + failure.getMessage());
-                }
                 // A reset, as an orderly end would tell the client that the target had nothing to say.
                 client.abort(failure);
             }
+        }
+
+        /**
+         * Whether one of the target's addresses accepted the connection, and reset it before the loop had looked. The JDK
+         * has a type for each way of not getting through but none for a reset, so Gyre reports that with one of its own.
+         */
+        private static boolean wasReset(Throwable failure) {
+            return (failure instanceof SocketException
+                            && !failure.getClass().getPackageName().equals("java.net"))
+                    || Arrays.stream(failure.getSuppressed()).anyMatch(Relay::wasReset);
         }
     }
 }

@@ -18,17 +18,23 @@ final class Service {
             "N",
             null,
             "the loops that serve connections; a single one also accepts (default: twice the processors)");
+    static final Option MAX_CONNECTIONS = new Option(
+            "--max-connections", "N", null, "the most clients at once; more wait to be accepted (default: no limit)");
     static final Option STATS = new Option("--stats", null, null, "show what each loop is doing, every second");
 
     private static final int MOST_THREADS = 1024;
 
     private final EventLoopGroup.Builder workerSettings = EventLoopGroup.builder();
+    private final ServerBootstrap bootstrap = new ServerBootstrap();
     private final Transport transport;
     private final boolean stats;
 
     Service(Arguments arguments) throws UsageException {
         if (arguments.has(THREADS)) {
             workerSettings.threads(arguments.number(THREADS, 1, MOST_THREADS));
+        }
+        if (arguments.has(MAX_CONNECTIONS)) {
+            bootstrap.maxConnections(arguments.number(MAX_CONNECTIONS, 1, Integer.MAX_VALUE));
         }
         stats = arguments.has(STATS);
         try {
@@ -45,7 +51,7 @@ final class Service {
         try (var groups = Groups.build(bossSettings, workerSettings.name("gyre"), transport)) {
             EventLoopGroup workers = groups.workers();
             Runtime.getRuntime().addShutdownHook(new Shutdown(groups));
-            Server server = new ServerBootstrap()
+            Server server = bootstrap
                     .group(groups.boss(), workers)
                     .childPipeline(pipeline)
                     .bind(address)

@@ -42,6 +42,22 @@ class EchoTest {
     }
 
     @Test
+    void aClientPastMaxConnectionsWaitsUntilAnotherLeaves() throws Exception {
+        try (var gyre = new Gyre("echo", "--port", "0", "--format", "raw", "--threads", "1", "--max-connections", "1");
+                Socket first = gyre.connect();
+                Socket second = gyre.connect()) {
+            second.getOutputStream().write('2');
+            for (int round = 0; round < 100; round++) {
+                first.getOutputStream().write('1');
+                assertThat(first.getInputStream().read()).isEqualTo('1');
+            }
+            assertThat(second.getInputStream().available()).isZero();
+            first.shutdownOutput();
+            assertThat(second.getInputStream().read()).isEqualTo('2');
+        }
+    }
+
+    @Test
     void badInputCostsOneConnectionAndOneLine() throws Exception {
         try (var gyre = new Gyre("echo", "--port=0", "--threads=1", "--format=frames")) {
             assertThat(gyre.readyLine()).endsWith(", 1 loop)");

@@ -81,10 +81,40 @@ class ProxyTest {
         }
     }
 
+    private static void readOneByte(Gyre gyre) throws IOException {
+        try (Socket client = gyre.connect()) {
+            var _ = client.getInputStream().read();
+        }
+    }
+
     /** Makes the reader slow: a proxy without back-pressure would take in all the rest meanwhile. */
     private static void dawdleWhileItGrows(AtomicLong sent) throws InterruptedException {
         for (long before = -1; before != sent.get(); Thread.sleep(100)) {
             before = sent.get();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.gyre.cli.Gyre#transports")
+    void aTargetThatAcceptsAndResetsIsNotCalledUnreachable(String transport) throws Exception {
+        int clients = 200;
+        try (var threads = Executors.newSingleThreadExecutor();
+                var target = new ServerSocket(0, clients, Gyre.LOOPBACK);
+                var gyre = proxyTo(target.getLocalPort(), transport)) {
+            var resetting = threads.submit(() -> {
+                for (int i = 0; i < clients; i++) {
+                    try (Socket accepted = target.accept()) {
+                        accepted.setSoLinger(true, 0);
+                    }
+                }
+                return null;
+            });
+            for (int i = 0; i < clients; i++) {
+                assertThatThrownBy(() -> readOneByte(gyre)).isInstanceOf(SocketException.class);
+            }
+            resetting.get();
+            gyre.terminate();
+            assertThat(gyre.result().errors()).isEmpty();
         }
     }
 
@@ -95,11 +125,7 @@ class ProxyTest {
             down.bind(new InetSocketAddress(Gyre.LOOPBACK, 0));
             try (var gyre = proxyTo(down.getLocalPort(), "auto")) {
                 for (int i = 0; i < 3; i++) {
-                    assertThatThrownBy(() -> {
-                                try (Socket client = gyre.connect()) {
-                                    var _ = client.getInputStream().read();
-                                }
-                            })
+                    assertThatThrownBy(() -> readOneByte(gyre))
                             .isInstanceOf(SocketException.class)
                             .hasMessageContaining("reset");
                 }
