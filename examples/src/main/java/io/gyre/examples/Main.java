@@ -7,6 +7,7 @@ import io.gyre.examples.http.HttpServer;
 import io.gyre.examples.kv.KvServer;
 import io.gyre.examples.replay.Replay;
 import io.gyre.examples.socks.SocksServer;
+import io.gyre.examples.tls.TlsEchoServer;
 import io.gyre.examples.websocket.WebSocketEcho;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -29,6 +30,11 @@ public final class Main {
             new Example("kv", Service.ARGUMENTS, "serves a key-value store to Redis's clients", KvServer::main),
             new Example("replay", "[--seed N]", "finds and replays a double payment in the simulator", Replay::main),
             new Example("socks", Service.ARGUMENTS, "serves as a SOCKS5 proxy", SocksServer::main),
+            new Example(
+                    "tls",
+                    Service.ARGUMENTS,
+                    "echoes lines over TLS with a self-signed certificate",
+                    TlsEchoServer::main),
             new Example("websocket", Service.ARGUMENTS, "echoes WebSocket frames", WebSocketEcho::main));
 
     /** An example's {@code main}. It throws {@link IllegalArgumentException} for arguments that it cannot use. */

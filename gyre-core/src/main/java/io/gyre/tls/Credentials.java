@@ -20,6 +20,7 @@ final class Credentials {
      */
     record Contexts(SSLContext main, SSLContext withoutServerName) {}
 
+    private final Purpose peers;
     private volatile Contexts contexts;
 
     /** Null if the context is the user's own. */
@@ -27,11 +28,13 @@ final class Credentials {
 
     private @Nullable Trust trust;
 
-    Credentials(SSLContext context) {
+    Credentials(SSLContext context, Purpose peers) {
+        this.peers = peers;
         contexts = new Contexts(requireNonNull(context, "context"), context);
     }
 
-    Credentials(List<Identity> identities, @Nullable Trust trust) {
+    Credentials(List<Identity> identities, @Nullable Trust trust, Purpose peers) {
+        this.peers = peers;
         this.identities = identities;
         this.trust = trust;
         contexts = newContexts(identities, trust);
@@ -65,16 +68,16 @@ final class Credentials {
         return identities;
     }
 
-    private static Contexts newContexts(List<Identity> identities, @Nullable Trust trust) {
+    private Contexts newContexts(List<Identity> identities, @Nullable Trust trust) {
         var keys = new IdentityKeyManager(identities);
         return new Contexts(newContext(keys, trust), newContext(keys, trust));
     }
 
-    private static SSLContext newContext(KeyManager keys, @Nullable Trust trust) {
+    private SSLContext newContext(KeyManager keys, @Nullable Trust trust) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             // An empty array trusts nobody, where null would trust every public authority.
-            TrustManager[] trusted = trust == null ? new TrustManager[0] : trust.managers();
+            TrustManager[] trusted = trust == null ? new TrustManager[0] : trust.managers(peers);
             context.init(new KeyManager[] {keys}, trusted, new PerThreadRandom());
             return context;
         } catch (GeneralSecurityException e) {

@@ -1,24 +1,25 @@
 package io.gyre.tls;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
-import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.RSAKey;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * thread may use it; make it off the loop, as that reads files and signs.
  */
 public final class Identity {
-    private static final Integer DNS_NAME = 2;
+    private static final Map<String, String> STORE_TYPES_BY_MAGIC = Map.of("feedfeed", "JKS", "cececece", "JCEKS");
 
     private final PrivateKey key;
     private final List<X509Certificate> chain;
@@ -36,7 +37,7 @@ public final class Identity {
     private Identity(PrivateKey key, List<X509Certificate> chain) throws GeneralSecurityException {
         this.key = key;
         this.chain = chain;
-        names = dnsNames(chain.getFirst());
+        names = HostNames.of(chain.getFirst());
         if (!belongTogether(key, chain.getFirst().getPublicKey())) {
             throw new GeneralSecurityException("the key does not belong to the first certificate, "
                     + chain.getFirst().getSubjectX500Principal());
@@ -60,6 +61,17 @@ public final class Identity {
     }
 
     /**
+     * {@return a new key with a certificate that it has signed itself, for tests and development} It is valid for a year,
+     * for a server or a client, and cannot certify others. A peer accepts it with {@code Trust.of(identity.chain())}.
+     *
+     * @param hosts the names, wildcards and IP addresses that it is for; with none, localhost, 127.0.0.1 and ::1
+     * @throws IllegalArgumentException if a host is none of those
+     */
+    public static Identity selfSigned(String... hosts) {
+        return SelfSigned.identity(hosts.length == 0 ? List.of("localhost", "127.0.0.1", "::1") : List.of(hosts));
+    }
+
+    /**
      * {@return the identity in two PEM files, or in one that is named twice}
      *
      * @param chain the key's own certificate, then any intermediates
@@ -76,7 +88,9 @@ public final class Identity {
     }
 
     private static Identity read(Path chain, Path key, char @Nullable [] password) throws IOException {
-        List<X509Certificate> certificates = Pem.read(chain).certificates();
+        List<X509Certificate> certificates = Pem.read(chain).certificates().stream()
+                .map(Pem.Certificate::x509)
+                .toList();
         try {
             return new Identity(
                     Pem.read(key).privateKey(certificates.getFirst().getPublicKey(), password), certificates);
@@ -88,7 +102,7 @@ public final class Identity {
     /** {@return the only identity in a PKCS#12 or JKS file, whose key has the same password} */
     public static Identity fromKeyStore(Path file, char[] password) throws IOException {
         try {
-            KeyStore store = KeyStore.getInstance(file.toFile(), requireNonNull(password, "password"));
+            KeyStore store = loadKeyStore(file, requireNonNull(password, "password"));
             List<String> aliases = new ArrayList<>();
             for (String alias : Collections.list(store.aliases())) {
                 if (store.entryInstanceOf(alias, KeyStore.PrivateKeyEntry.class)) {
@@ -99,9 +113,26 @@ public final class Identity {
                 throw new IOException("it must hold one private key, but holds " + aliases);
             }
             return fromKeyStore(store, aliases.getFirst(), password);
+        } catch (FileSystemException e) {
+            throw new IOException("cannot read the key store " + file + ": " + e, e);
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
             throw new IOException("cannot use the key store " + file + ": " + e.getMessage(), e);
         }
+    }
+
+    /** The JDK detects a store's type only from a {@code File}, which cannot hold every path's name. */
+    private static KeyStore loadKeyStore(Path file, char[] password) throws IOException, GeneralSecurityException {
+        byte[] bytes = Files.readAllBytes(file);
+        String magic = HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, Integer.BYTES));
+        KeyStore store = KeyStore.getInstance(STORE_TYPES_BY_MAGIC.getOrDefault(magic, "PKCS12"));
+        try {
+            store.load(new ByteArrayInputStream(bytes), password);
+        } catch (IOException e) {
+            // Every PKCS#12 file starts with the tag of a sequence.
+            boolean isAStore = magic.startsWith("30") || STORE_TYPES_BY_MAGIC.containsKey(magic);
+            throw isAStore ? e : new IOException("it is neither PKCS#12 nor JKS", e);
+        }
+        return store;
     }
 
     /** {@return the identity under an alias of a loaded key store} */
@@ -133,20 +164,10 @@ public final class Identity {
         return names;
     }
 
-    private static Set<String> dnsNames(X509Certificate certificate) throws CertificateParsingException {
-        Collection<List<?>> alternatives = certificate.getSubjectAlternativeNames();
-        return alternatives == null
-                ? Set.of()
-                : alternatives.stream()
-                        .filter(name -> DNS_NAME.equals(name.getFirst()))
-                        .map(name -> name.get(1).toString().toLowerCase(Locale.ROOT))
-                        .collect(toUnmodifiableSet());
-    }
-
     // Files that are read while they are being renewed may not match, and every handshake would then fail.
     private static boolean belongTogether(PrivateKey key, PublicKey certified) throws GeneralSecurityException {
-        if (key instanceof RSAKey secret && certified instanceof RSAKey open) {
-            return secret.getModulus().equals(open.getModulus());
+        if (key instanceof RSAKey ours && certified instanceof RSAKey theirs) {
+            return ours.getModulus().equals(theirs.getModulus());
         }
         String algorithm = switch (certified.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";

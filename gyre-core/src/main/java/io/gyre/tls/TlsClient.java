@@ -92,7 +92,7 @@ public final class TlsClient {
         return new TlsStage(new Endpoint.Client(engine, settings.handshakeTimeout()));
     }
 
-    private static boolean isAddress(String host) {
+    static boolean isAddress(String host) {
         try {
             var _ = InetAddress.ofLiteral(host);
             return true;
@@ -101,7 +101,7 @@ public final class TlsClient {
         }
     }
 
-    private static SNIHostName serverName(String host) {
+    static SNIHostName serverName(String host) {
         try {
             return new SNIHostName(host.endsWith(".") ? host.substring(0, host.length() - 1) : host);
         } catch (IllegalArgumentException e) {
@@ -157,7 +157,9 @@ public final class TlsClient {
 
         /** {@return the client} A setting that the engine refuses throws here, not at the first connection. */
         public TlsClient build() {
-            var credentials = context != null ? new Credentials(context) : new Credentials(identities, trust);
+            var credentials = context != null
+                    ? new Credentials(context, Purpose.SERVERS)
+                    : new Credentials(identities, trust, Purpose.SERVERS);
             var client = new TlsClient(credentials, settings);
             var _ = client.stage("localhost", 0);
             return client;

@@ -58,7 +58,7 @@ public final class TlsServer {
     }
 
     /**
-     * {@return a builder for a server with several identities} A client gets one whose certificate has the DNS name it
+     * {@return a builder for a server with several identities} A client gets one whose certificate has the host name it
      * asked for, or else a wildcard for it, or else the first. Among those for one name, its type of key decides.
      */
     public static Builder builder(List<Identity> identities) {
@@ -216,7 +216,9 @@ public final class TlsServer {
 
         /** {@return the server} A setting that the engine refuses throws here, not at the first connection. */
         public TlsServer build() {
-            var credentials = context != null ? new Credentials(context) : new Credentials(identities, trust);
+            var credentials = context != null
+                    ? new Credentials(context, Purpose.CLIENTS)
+                    : new Credentials(identities, trust, Purpose.CLIENTS);
             var server = new TlsServer(credentials, settings, clientAuth, new HandshakeLimit(maxHandshakes));
             var _ = server.newEngine(credentials.contexts().main());
             return server;

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SSLHandshakeException;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,6 +40,19 @@ class TlsOpenSslTest {
 
     private static String flag(String version) {
         return version.equals(TLS13) ? " -tls1_3" : " -tls1_2";
+    }
+
+    @OnEachTransport
+    void picksAmongCertificatesThatHaveOnlyACommonName(Rig rig) throws Exception {
+        List<Identity> identities = new ArrayList<>();
+        for (String host : List.of("one.test", "two.test")) {
+            OpenSsl.run(directory, "req -x509 -nodes -newkey ed25519 -out cn.pem -keyout cn.key -subj /CN=" + host);
+            identities.add(Identity.fromPem(directory.resolve("cn.pem"), directory.resolve("cn.key")));
+        }
+        var address = Pki.serveEcho(rig, TlsServer.builder(identities).build()).localAddress();
+        var probe = echo(rig);
+        Pki.dial(rig, TlsClient.of(Trust.of(identities.getLast().chain())), "two.test", address, probe);
+        assertEquals(identities.getLast().chain(), expectSession(probe).peerCertificates());
     }
 
     @OnEachTransport

@@ -157,6 +157,20 @@ class TlsCrowdTest {
     }
 
     @SimulationTest(seeds = 1)
+    void aStallOfThisSideAtAnyMomentIsNotThePeersFault() throws Exception {
+        serve(1);
+        simulation.faults().latency(ofMillis(100), Duration.ZERO);
+        for (int millis = 0; millis <= 500; millis += 50) {
+            LoopFuture<TlsSession> handshake = shakeHands();
+            simulation.runFor(ofMillis(millis));
+            web.stall(ofSeconds(60));
+            handshake.sync();
+            simulation.runFor(ofSeconds(61));
+        }
+        assertThat(served).hasSize(11).allMatch(LoopFuture::isSuccess);
+    }
+
+    @SimulationTest(seeds = 1)
     void aCrowdOfHonestClientsIsServedWhole() throws Exception {
         serve(2);
         List<LoopFuture<TlsSession>> all = new ArrayList<>();

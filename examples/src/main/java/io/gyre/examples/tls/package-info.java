@@ -1,0 +1,5 @@
+/** An echo server over TLS. */
+@NullMarked
+package io.gyre.examples.tls;
+
+import org.jspecify.annotations.NullMarked;
