@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transport {
     static {
-        Networks.install(new Networks.Access() {
+        Networks.install(new Networks.TransportAccess() {
             @Override
             public Network network(Transport transport) {
                 return transport.network;

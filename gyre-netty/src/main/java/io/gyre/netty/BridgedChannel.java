@@ -45,7 +45,7 @@ abstract class BridgedChannel extends AbstractChannel {
     /** Whether the socket was accepted and has yet to join a loop, so that another network may still adopt it. */
     private boolean adoptable;
 
-    private @Nullable Stay stay;
+    private @Nullable Registration registration;
 
     /** A channel whose socket will be of this family, or of the widest if that is null. */
     BridgedChannel(@Nullable ProtocolFamily family) {
@@ -100,17 +100,17 @@ abstract class BridgedChannel extends AbstractChannel {
 
     /** Whether the socket is on a loop and staying there. */
     final boolean isAttached() {
-        return stay != null && !stay.leaving;
+        return registration != null && !registration.leaving;
     }
 
     final LoopCore core() {
-        return requireNonNull(stay, "the channel is not on a loop").loop.core;
+        return requireNonNull(registration, "the channel is not on a loop").loop.core;
     }
 
     /** Has the loop come back to write and read, outside the current call. */
     final void requestTurn() {
-        if (stay != null) {
-            core().requestFlush(stay);
+        if (registration != null) {
+            core().requestFlush(registration);
         }
     }
 
@@ -175,7 +175,7 @@ abstract class BridgedChannel extends AbstractChannel {
         return inet;
     }
 
-    final void noteLocalAddress() throws IOException {
+    final void recordLocalAddress() throws IOException {
         local = (InetSocketAddress) holder.socket().localAddress();
     }
 
@@ -232,8 +232,8 @@ abstract class BridgedChannel extends AbstractChannel {
         }
         adoptable = false;
         attach(core.driver());
-        stay = new Stay(loop);
-        core.add(stay);
+        registration = new Registration(loop);
+        core.add(registration);
         onJoined(core);
     }
 
@@ -245,7 +245,7 @@ abstract class BridgedChannel extends AbstractChannel {
     @Override
     protected void doBind(SocketAddress address) throws IOException {
         holder.socket().bind(resolved(address));
-        noteLocalAddress();
+        recordLocalAddress();
     }
 
     @Override
@@ -261,8 +261,8 @@ abstract class BridgedChannel extends AbstractChannel {
     @Override
     protected final void doClose() {
         if (isOpen()) {
-            if (stay != null) {
-                stay.leaving = true;
+            if (registration != null) {
+                registration.leaving = true;
             }
             holder.close();
             reader().discard();
@@ -271,9 +271,9 @@ abstract class BridgedChannel extends AbstractChannel {
     }
 
     private void leave() {
-        Stay ended = stay;
+        Registration ended = registration;
         if (ended != null) {
-            stay = null;
+            registration = null;
             ended.leaving = true;
             try {
                 onLeft(ended.loop.core);
@@ -306,12 +306,12 @@ abstract class BridgedChannel extends AbstractChannel {
     }
 
     /** The channel's time on one loop. */
-    private final class Stay extends LoopMember {
+    private final class Registration extends LoopMember {
         final GyreEventLoop loop;
         final List<Runnable> afterwards = new ArrayList<>(0);
         boolean leaving;
 
-        Stay(GyreEventLoop loop) {
+        Registration(GyreEventLoop loop) {
             this.loop = loop;
         }
 
@@ -356,7 +356,7 @@ abstract class BridgedChannel extends AbstractChannel {
         /** Waits for the driver to let go, so that no event from the old loop can follow a move to another. */
         @Override
         public final void deregister(ChannelPromise promise) {
-            Stay current = stay;
+            Registration current = registration;
             if (current == null || !isOpen()) {
                 super.deregister(promise);
             } else if (promise.setUncancellable()) {
@@ -368,7 +368,7 @@ abstract class BridgedChannel extends AbstractChannel {
 
         @Override
         protected final @Nullable Executor prepareToClose() {
-            Stay current = stay;
+            Registration current = registration;
             if (current == null || !ownsPort()) {
                 return null;
             }

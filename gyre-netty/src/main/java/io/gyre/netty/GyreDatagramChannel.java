@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class GyreDatagramChannel extends BridgedChannel implements DatagramChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(true, 16);
 
-    private record Arrival(Bytes payload, InetSocketAddress sender) {}
+    private record Datagram(Bytes payload, InetSocketAddress sender) {}
 
     private final DatagramConfig config = new DatagramConfig(this);
-    private final Receiver receiver = new Receiver();
+    private final DatagramReader receiver = new DatagramReader();
     private final PacketWriter writer = new PacketWriter(this);
     private volatile boolean bound;
 
@@ -195,7 +195,7 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
             }
             socket().connect(resolved(target));
             remote = socket().remoteAddress();
-            noteLocalAddress();
+            recordLocalAddress();
         } catch (IOException | RuntimeException e) {
             promise.tryFailure(e);
             closeNow();
@@ -218,7 +218,7 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
     protected void doDisconnect() throws IOException {
         socket().disconnect();
         remote = null;
-        noteLocalAddress();
+        recordLocalAddress();
     }
 
     @Override
@@ -260,15 +260,15 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
         writer.leaveLoop();
     }
 
-    private final class Receiver extends QueueReader<Arrival> {
-        Receiver() {
+    private final class DatagramReader extends QueueReader<Datagram> {
+        DatagramReader() {
             super(GyreDatagramChannel.this);
         }
 
         /** As on Netty's own channels, a datagram is cut to the buffer that the receive allocator gives. */
         @Override
         @SuppressWarnings("deprecation") // Handle is deprecated, but is still what an allocator hands out.
-        Object convert(Arrival arrival, RecvByteBufAllocator.Handle handle) {
+        Object convert(Datagram arrival, RecvByteBufAllocator.Handle handle) {
             ByteBuf buffer = handle.allocate(config.getAllocator());
             int count = Math.min(arrival.payload.size(), buffer.writableBytes());
             // The handle takes a full buffer as the sign that more is waiting.
@@ -283,7 +283,7 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
         @Override
         public void received(Bytes payload, InetSocketAddress sender, boolean truncated) {
             core().received(payload.size());
-            receiver.arrived(new Arrival(payload, sender));
+            receiver.arrived(new Datagram(payload, sender));
         }
 
         @Override

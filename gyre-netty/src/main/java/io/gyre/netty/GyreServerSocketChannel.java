@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and their group must use
- * NIO if and only if this channel's does. Any thread may call it.
+ * NIO if this channel's does, and otherwise a native transport. Any thread may call it.
  */
 public final class GyreServerSocketChannel extends BridgedChannel implements ServerSocketChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 
     private final ServerConfig config = new ServerConfig(this);
-    private final Acceptor acceptor = new Acceptor();
+    private final ConnectionReader reader = new ConnectionReader();
 
     /** A channel that can listen on IPv4 and, where the host has it, IPv6. */
     public GyreServerSocketChannel() {
@@ -63,7 +63,7 @@ public final class GyreServerSocketChannel extends BridgedChannel implements Ser
     @Override
     protected void doBind(SocketAddress address) throws IOException {
         socket().listen(resolved(address), config.getBacklog());
-        noteLocalAddress();
+        recordLocalAddress();
     }
 
     @Override
@@ -96,11 +96,11 @@ public final class GyreServerSocketChannel extends BridgedChannel implements Ser
 
     @Override
     ReadLoop reader() {
-        return acceptor;
+        return reader;
     }
 
-    private final class Acceptor extends QueueReader<StreamSocket> {
-        Acceptor() {
+    private final class ConnectionReader extends QueueReader<StreamSocket> {
+        ConnectionReader() {
             super(GyreServerSocketChannel.this);
         }
 
@@ -124,12 +124,12 @@ public final class GyreServerSocketChannel extends BridgedChannel implements Ser
     private final class ServerEvents extends Events implements ListeningSocket.Listener {
         @Override
         public void accepted(StreamSocket socket) {
-            acceptor.arrived(socket);
+            reader.arrived(socket);
         }
 
         @Override
         public void acceptFailed(IOException cause) {
-            acceptor.arrivalFailed(cause);
+            reader.arrivalFailed(cause);
         }
     }
 }

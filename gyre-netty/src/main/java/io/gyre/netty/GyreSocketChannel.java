@@ -58,11 +58,11 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
 
     GyreSocketChannel(GyreServerSocketChannel parent, StreamSocket accepted) throws IOException {
         super(parent, accepted);
-        noteConnected();
+        recordConnected();
     }
 
-    private void noteConnected() throws IOException {
-        noteLocalAddress();
+    private void recordConnected() throws IOException {
+        recordLocalAddress();
         remote = (InetSocketAddress) socket().remoteAddress();
         connected = true;
     }
@@ -181,7 +181,7 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
         try {
             writer.write(queue);
         } catch (Exception e) {
-            noteFailure(e);
+            recordFailure(e);
             throw e;
         }
     }
@@ -220,8 +220,8 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
         return false;
     }
 
-    void noteFailure(Throwable cause) {
-        noteCloseCause(
+    void recordFailure(Throwable cause) {
+        recordCloseCause(
                 switch (cause) {
                     case ConnectionResetException _ -> CloseCause.RESET;
                     case IOException _ -> CloseCause.IO_ERROR;
@@ -231,7 +231,7 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
 
     @Override
     void fail(Throwable cause) {
-        noteFailure(cause);
+        recordFailure(cause);
         if (connecting != null) {
             connecting.tryFailure(cause);
         } else {
@@ -239,7 +239,7 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
         }
     }
 
-    private void noteCloseCause(CloseCause cause) {
+    private void recordCloseCause(CloseCause cause) {
         if (closeCause == CloseCause.NORMAL && isOpen()) {
             closeCause = cause;
         }
@@ -274,14 +274,14 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
     /** Closes behind what has been written so far. */
     @Override
     void onShutdown() {
-        noteCloseCause(CloseCause.SHUTDOWN);
+        recordCloseCause(CloseCause.SHUTDOWN);
         unsafe().write(Unpooled.EMPTY_BUFFER, newPromise().addListener(_ -> closeNow()));
         unsafe().flush();
     }
 
     @Override
     void onAbort() {
-        noteCloseCause(CloseCause.SHUTDOWN);
+        recordCloseCause(CloseCause.SHUTDOWN);
         closeNow();
     }
 
@@ -299,7 +299,7 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
     /** The JVM may have stood still while the connect succeeded, so the driver looks at the socket once more. */
     private void connectIsLate(InetSocketAddress target, int millis) {
         connectTimeout = new ConnectTimeoutException("connect to " + target + " timed out after " + millis + " ms");
-        if (isAttached() && eventLoop().inEventLoop()) {
+        if (eventLoop().inEventLoop() && isAttached()) {
             socket().check();
         } else {
             failLateConnect();
@@ -346,7 +346,7 @@ public final class GyreSocketChannel extends BridgedChannel implements SocketCha
         @Override
         public void connected() {
             try {
-                noteConnected();
+                recordConnected();
             } catch (IOException e) {
                 connectFailed(e);
                 return;

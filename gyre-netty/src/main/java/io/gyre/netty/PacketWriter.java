@@ -102,7 +102,7 @@ final class PacketWriter implements ChannelOutboundBuffer.MessageProcessor {
             sentPackets = channel.socket().send(staged);
             if (channel.local == null) {
                 // Sending has bound it.
-                channel.noteLocalAddress();
+                channel.recordLocalAddress();
             }
             return sentPackets > 0;
         } catch (IOException | RuntimeException e) {

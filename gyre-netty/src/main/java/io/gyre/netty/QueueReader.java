@@ -31,7 +31,7 @@ abstract class QueueReader<T> extends ReadLoop {
             // The socket goes on reading: the driver's budget bounds a turn, and this turn delivers.
             channel.requestTurn();
         } else {
-            settle();
+            updateReading();
         }
     }
 
@@ -40,7 +40,7 @@ abstract class QueueReader<T> extends ReadLoop {
         if (failure == null) {
             failure = cause;
         }
-        settle();
+        updateReading();
     }
 
     @Override

@@ -35,7 +35,7 @@ abstract class ReadLoop {
     /** Drops what is waiting. */
     abstract void discard();
 
-    /** Whether something other than a message is ready to be told, such as a failure. */
+    /** Whether something other than a message is ready to be fired, such as a failure. */
     abstract boolean hasEvent();
 
     abstract void fireEvent();
@@ -53,14 +53,14 @@ abstract class ReadLoop {
     void request() {
         wanted = true;
         askedAgain = true;
-        settle();
+        updateReading();
     }
 
     /** Auto-read was turned off. */
     final void withdraw() {
         wanted = false;
         askedAgain = false;
-        settle();
+        updateReading();
     }
 
     /** Delivers what is both there and wanted. */
@@ -81,15 +81,15 @@ abstract class ReadLoop {
         } finally {
             running = false;
         }
-        settle();
+        updateReading();
     }
 
     private boolean isDue() {
         return channel.isAttached() && ((wanted && hasMessage()) || hasEvent());
     }
 
-    /** Brings the socket into line, and books a turn for what could be delivered. */
-    final void settle() {
+    /** Starts or stops the socket's reading, and asks for a turn if something could be delivered. */
+    final void updateReading() {
         if (!running && channel.isAttached()) {
             channel.holder.socket().setReading(needsMore());
             if (isDue()) {

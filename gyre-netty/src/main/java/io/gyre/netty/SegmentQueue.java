@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** Bytes between a driver and Netty's buffers, in native segments linked as a send needs them. */
 final class SegmentQueue {
     /** A segment that looks into a buffer, which is retained for as long. */
-    private record Loan(Segment segment, ByteBuf buffer) {}
+    private record BorrowedBuffer(Segment segment, ByteBuf buffer) {}
 
     private @Nullable Segment first;
     private @Nullable Segment last;
     private long size;
-    private @Nullable ArrayDeque<Loan> loans;
+    private @Nullable ArrayDeque<BorrowedBuffer> loans;
 
     boolean isEmpty() {
         return size == 0;
@@ -49,7 +49,7 @@ final class SegmentQueue {
         if (loans == null) {
             loans = new ArrayDeque<>();
         }
-        loans.add(new Loan(segment, buffer.retain()));
+        loans.add(new BorrowedBuffer(segment, buffer.retain()));
         add(segment);
     }
 

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("deprecation") // Handle is deprecated, but is still what an allocator hands out.
 final class StreamReader extends ReadLoop {
-    private enum End {
+    private enum InputEnd {
         NOT_YET,
         REACHED,
-        TOLD
+        REPORTED
     }
 
     private final GyreSocketChannel stream;
     private final SegmentQueue waiting = new SegmentQueue();
-    private End end = End.NOT_YET;
+    private InputEnd end = InputEnd.NOT_YET;
     private @Nullable IOException failure;
     private boolean begun;
     private boolean shutHere;
@@ -61,7 +61,7 @@ final class StreamReader extends ReadLoop {
     }
 
     void ended(@Nullable IOException cause) {
-        end = End.REACHED;
+        end = InputEnd.REACHED;
         failure = cause;
         run();
     }
@@ -102,17 +102,17 @@ final class StreamReader extends ReadLoop {
     // An end that would close the channel waits for a read: a handler that has paused may have a reply to finish.
     @Override
     boolean hasEvent() {
-        return end == End.REACHED
+        return end == InputEnd.REACHED
                 && waiting.isEmpty()
                 && (isWanted() || stream.config().isAllowHalfClosure());
     }
 
     @Override
     void fireEvent() {
-        end = End.TOLD;
+        end = InputEnd.REPORTED;
         ChannelPipeline pipeline = stream.pipeline();
         if (failure != null) {
-            stream.noteFailure(failure);
+            stream.recordFailure(failure);
             pipeline.fireExceptionCaught(failure);
         }
         if (!stream.config().isAllowHalfClosure()) {
@@ -132,7 +132,7 @@ final class StreamReader extends ReadLoop {
 
     @Override
     void failed(Throwable cause) {
-        stream.noteFailure(cause);
+        stream.recordFailure(cause);
         super.failed(cause);
         stream.closeNow();
     }

@@ -51,7 +51,7 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
     }
 
     void write(ChannelOutboundBuffer queue) throws Exception {
-        takeUpOutcome(queue);
+        applyOutcome(queue);
         for (int left = stream.config().getWriteSpinCount(); hasUnsent(queue) && stream.isAttached(); left--) {
             if (left == 0 || (staged.isEmpty() && !stage(queue))) {
                 stream.requestTurn();
@@ -67,7 +67,7 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
         }
     }
 
-    private void takeUpOutcome(ChannelOutboundBuffer queue) throws IOException {
+    private void applyOutcome(ChannelOutboundBuffer queue) throws IOException {
         IOException failure = sendFailure;
         if (failure != null) {
             sendFailure = null;
@@ -82,13 +82,13 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     /** Completes the messages at the front that have nothing left to send. */
     private boolean hasUnsent(ChannelOutboundBuffer queue) {
-        while (staged.isEmpty() && isSpent(queue.current())) {
+        while (staged.isEmpty() && isFullySent(queue.current())) {
             queue.remove();
         }
         return !queue.isEmpty();
     }
 
-    private static boolean isSpent(@Nullable Object message) {
+    private static boolean isFullySent(@Nullable Object message) {
         return message instanceof ByteBuf buffer
                 ? !buffer.isReadable()
                 : message instanceof FileRegion region && region.transferred() >= region.count();

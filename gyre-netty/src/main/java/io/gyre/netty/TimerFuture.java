@@ -32,7 +32,7 @@ final class TimerFuture<V> extends DefaultPromise<V> implements ScheduledFuture<
 
     /** Returns false if the loop will never arm this. */
     boolean start() {
-        return onLoop(this::settle);
+        return onLoop(this::syncTimer);
     }
 
     private boolean onLoop(Runnable change) {
@@ -44,7 +44,7 @@ final class TimerFuture<V> extends DefaultPromise<V> implements ScheduledFuture<
     }
 
     /** Arms the timer, or lets go of it and of the user's code if the future is done. */
-    private void settle() {
+    private void syncTimer() {
         if (isDone()) {
             core.disarm(timer);
             task = null;
@@ -69,7 +69,7 @@ final class TimerFuture<V> extends DefaultPromise<V> implements ScheduledFuture<
     public boolean cancel(boolean mayInterruptIfRunning) {
         boolean cancelled = super.cancel(mayInterruptIfRunning);
         if (cancelled) {
-            onLoop(this::settle);
+            onLoop(this::syncTimer);
         }
         return cancelled;
     }
@@ -96,7 +96,7 @@ final class TimerFuture<V> extends DefaultPromise<V> implements ScheduledFuture<
             } catch (Throwable e) {
                 tryFailure(e);
             }
-            settle();
+            syncTimer();
         }
 
         @Override

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.gyre.loop.CloseCause;
 import io.gyre.transport.Transport;
+import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -14,6 +15,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.DefaultFileRegion;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioChannelOption;
@@ -30,6 +32,8 @@ import java.util.Arrays;
 import java.util.Random;
 import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What is particular to the bridge. Netty's own suite covers the behaviour that every channel has. */
@@ -265,6 +269,39 @@ class GyreSocketChannelTest extends OnEachTransport {
         assertThat(channel.config().getSendBufferSize()).isPositive();
         channel.close().sync();
         assertThat(channel.config().isKeepAlive()).isTrue();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aBossOnAnotherNativeTransportHandsItsConnectionsOver() throws Exception {
+        assumeFalse(transport.name().equals("nio"));
+        try (Rig boss = new Rig(Transport.named("epoll"))) {
+            peer = rig.connect(new ServerBootstrap()
+                    .group(boss.group, rig.group)
+                    .channel(GyreServerSocketChannel.class)
+                    .childHandler(recorder));
+            recorder.channel();
+            peer.getOutputStream().write(7);
+            assertThat(recorder.bytes(1)).containsExactly(7);
+        }
+    }
+
+    @Test
+    @SuppressWarnings("deprecation") // Handle is deprecated, but is still what an allocator hands out.
+    void anErrorOutsideTheHandlersClosesThatChannelAlone() throws Exception {
+        Error injected = new OutOfMemoryError("injected");
+        RecvByteBufAllocator broken = () -> {
+            throw injected;
+        };
+        Socket victim = rig.connect(rig.server(recorder).childOption(ChannelOption.RECVBUF_ALLOCATOR, broken));
+        recorder.channel();
+        victim.getOutputStream().write(1);
+        assertThat(recorder.next(Throwable.class)).isSameAs(injected);
+        assertThat(recorder.next(String.class)).isEqualTo(Recorder.INACTIVE);
+
+        accept(true);
+        peer.getOutputStream().write(2);
+        assertThat(recorder.bytes(1)).containsExactly(2);
     }
 
     @Test

@@ -19,7 +19,7 @@ public final class EpollNetwork extends PosixNetwork {
     /** Returns the network if it works here, and otherwise throws with the cause and the remedy. */
     public static Network probe() throws IOException {
         Platform.requireLinux();
-        return new EpollNetwork(true).tried();
+        return new EpollNetwork(true).verified();
     }
 
     @Override

@@ -6,10 +6,10 @@ import io.gyre.driver.Driver;
 import io.gyre.transport.posix.Abi;
 import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.EventFd;
-import io.gyre.transport.posix.Field;
 import io.gyre.transport.posix.Libc;
 import io.gyre.transport.posix.PosixSocket;
 import io.gyre.transport.posix.Scratch;
+import io.gyre.transport.posix.StructField;
 import io.gyre.transport.readiness.Poller;
 import io.gyre.transport.socket.RawSocket;
 import java.io.IOException;
@@ -27,8 +27,8 @@ final class EpollPoller implements Poller {
     private static final long OWN = -1;
 
     private static final int EVENT_BYTES = Abi.SIZEOF_EPOLL_EVENT.value;
-    private static final int MASK = Field.EPOLL_EVENTS.offset;
-    private static final int TOKEN = Field.EPOLL_DATA.offset;
+    private static final int MASK = StructField.EPOLL_EVENTS.offset;
+    private static final int TOKEN = StructField.EPOLL_DATA.offset;
 
     /** The scratch memory has room for one argument, and then the events. */
     private static final int EVENTS_INDEX = 64;
@@ -105,11 +105,11 @@ final class EpollPoller implements Poller {
 
     private static int readiness(int mask) {
         if ((mask & BROKEN) != 0) {
-            return READABLE | WRITABLE | READ_ON;
+            return READABLE | WRITABLE | READ_UNTIL_EMPTY;
         }
         return ((mask & IN) == 0 ? 0 : READABLE)
                 | ((mask & OUT) == 0 ? 0 : WRITABLE)
-                | ((mask & END_OR_MARK) == 0 ? 0 : READABLE | READ_ON);
+                | ((mask & END_OR_MARK) == 0 ? 0 : READABLE | READ_UNTIL_EMPTY);
     }
 
     private int waitForEvents(Scratch caller, long timeoutNanos) throws IOException {
@@ -134,7 +134,7 @@ final class EpollPoller implements Poller {
         boolean arm = timeoutNanos != Driver.FOREVER;
         if (arm || timerArmed) {
             Scratch.clear(caller.memory, 0, Abi.SIZEOF_ITIMERSPEC.value);
-            caller.timespec(Field.IT_VALUE.offset, arm ? timeoutNanos : 0);
+            caller.timespec(StructField.IT_VALUE.offset, arm ? timeoutNanos : 0);
             Errno.check(caller.call(Libc.TIMERFD_SETTIME, timer, 0, caller.address), "timerfd_settime");
             timerArmed = arm;
         }

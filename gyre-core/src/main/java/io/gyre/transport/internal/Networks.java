@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between a transport and its network, which the public API does not show. */
 public final class Networks {
-    /** What {@link Transport} lends of its private members. */
-    public interface Access {
+    /** The private members of {@link Transport} that this class needs. */
+    public interface TransportAccess {
         Network network(Transport transport);
 
         Transport transport(Network network);
@@ -21,12 +21,12 @@ public final class Networks {
     }
 
     // Written while Transport is initialised, which orders it before every read.
-    private static @Nullable Access access;
+    private static @Nullable TransportAccess access;
 
     private Networks() {}
 
-    public static void install(Access lent) {
-        access = lent;
+    public static void install(TransportAccess implementation) {
+        access = implementation;
     }
 
     public static Network of(Transport transport) {

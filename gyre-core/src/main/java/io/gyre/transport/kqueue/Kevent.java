@@ -3,7 +3,7 @@ package io.gyre.transport.kqueue;
 import static io.gyre.transport.posix.Platform.DARWIN;
 
 import io.gyre.transport.posix.Abi;
-import io.gyre.transport.posix.Field;
+import io.gyre.transport.posix.StructField;
 import java.nio.ByteBuffer;
 
 /** Darwin's {@code struct kevent} and its constants, whichever system this runs on. */
@@ -23,12 +23,12 @@ final class Kevent {
     static final int EOF = Abi.EV_EOF.valueOn(DARWIN);
     static final int NOTE_TRIGGER = Abi.NOTE_TRIGGER.valueOn(DARWIN);
 
-    static final int IDENT = Field.KEVENT_IDENT.offsetOn(DARWIN);
-    static final int FILTER = Field.KEVENT_FILTER.offsetOn(DARWIN);
-    static final int FLAGS = Field.KEVENT_FLAGS.offsetOn(DARWIN);
-    static final int FFLAGS = Field.KEVENT_FFLAGS.offsetOn(DARWIN);
-    static final int DATA = Field.KEVENT_DATA.offsetOn(DARWIN);
-    static final int UDATA = Field.KEVENT_UDATA.offsetOn(DARWIN);
+    static final int IDENT = StructField.KEVENT_IDENT.offsetOn(DARWIN);
+    static final int FILTER = StructField.KEVENT_FILTER.offsetOn(DARWIN);
+    static final int FLAGS = StructField.KEVENT_FLAGS.offsetOn(DARWIN);
+    static final int FFLAGS = StructField.KEVENT_FFLAGS.offsetOn(DARWIN);
+    static final int DATA = StructField.KEVENT_DATA.offsetOn(DARWIN);
+    static final int UDATA = StructField.KEVENT_UDATA.offsetOn(DARWIN);
 
     private Kevent() {}
 

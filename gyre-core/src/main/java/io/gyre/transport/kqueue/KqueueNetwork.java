@@ -23,7 +23,7 @@ public final class KqueueNetwork extends PosixNetwork {
     /** Returns the network if it works here, and otherwise throws with the cause and the remedy. */
     public static Network probe() throws IOException {
         Platform.require(Platform.CURRENT == Platform.DARWIN, "macOS");
-        return new KqueueNetwork(new Kqueues.Darwin()).tried();
+        return new KqueueNetwork(new Kqueues.Darwin()).verified();
     }
 
     @Override

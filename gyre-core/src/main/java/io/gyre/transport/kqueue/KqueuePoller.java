@@ -117,7 +117,7 @@ final class KqueuePoller implements Poller {
             return WRITABLE;
         }
         // EV_EOF comes with the last data, and not again after it.
-        return (flags & (Kevent.EOF | Kevent.OOBAND)) == 0 ? READABLE : READABLE | READ_ON;
+        return (flags & (Kevent.EOF | Kevent.OOBAND)) == 0 ? READABLE : READABLE | READ_UNTIL_EMPTY;
     }
 
     @Override

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A JDK datagram channel. */
 final class NioDatagrams extends NioSocket {
-    private record Subscription(
+    private record JoinedGroup(
             InetAddress group, int interfaceIndex, @Nullable InetAddress source) {}
 
     private final DatagramChannel datagrams;
-    private final Map<Subscription, MembershipKey> memberships = new HashMap<>();
+    private final Map<JoinedGroup, MembershipKey> memberships = new HashMap<>();
 
     /** Set while the socket counts as connected, which the channel itself may no longer be: see {@link #send}. */
     private @Nullable SocketAddress peer;
@@ -111,16 +111,16 @@ final class NioDatagrams extends NioSocket {
             throws IOException {
         Arguments.checkMembership(change, group, source);
         boolean filter = change == Membership.BLOCK || change == Membership.UNBLOCK;
-        Subscription subscription = new Subscription(group, via.getIndex(), filter ? null : source);
+        JoinedGroup joinedGroup = new JoinedGroup(group, via.getIndex(), filter ? null : source);
         try {
             switch (change) {
                 case JOIN ->
                     memberships.put(
-                            subscription,
+                            joinedGroup,
                             source == null ? datagrams.join(group, via) : datagrams.join(group, via, source));
-                case LEAVE -> joined(memberships.remove(subscription)).drop();
-                case BLOCK -> joined(memberships.get(subscription)).block(source);
-                case UNBLOCK -> joined(memberships.get(subscription)).unblock(source);
+                case LEAVE -> joined(memberships.remove(joinedGroup)).drop();
+                case BLOCK -> joined(memberships.get(joinedGroup)).block(source);
+                case UNBLOCK -> joined(memberships.get(joinedGroup)).unblock(source);
             }
         } catch (IOException | IllegalStateException | IllegalArgumentException e) {
             throw Failures.restate("changing membership of", group.getHostAddress(), e);

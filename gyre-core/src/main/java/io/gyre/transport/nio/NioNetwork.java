@@ -5,7 +5,7 @@ import io.gyre.transport.readiness.Poller;
 import io.gyre.transport.readiness.ReadinessNetwork;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -36,8 +36,8 @@ public final class NioNetwork extends ReadinessNetwork {
     }
 
     @Override
-    protected RawSocket open(ProtocolFamily family, Role role) throws IOException {
-        if (role == Role.PACKET && family == StandardProtocolFamily.UNIX) {
+    protected RawSocket open(ProtocolFamily family, SocketRole role) throws IOException {
+        if (role == SocketRole.PACKET && family == StandardProtocolFamily.UNIX) {
             throw new UnsupportedOperationException("the nio transport has no Unix domain datagrams");
         }
         try {

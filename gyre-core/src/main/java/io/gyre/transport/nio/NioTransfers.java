@@ -8,8 +8,8 @@ import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
-import io.gyre.transport.socket.Faults;
 import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.SocketFaults;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -52,7 +52,7 @@ final class NioTransfers implements Transfers {
             return accepted == null ? null : NioSocket.of(accepted, socket.family);
         } catch (InvalidPathException e) {
             // The JDK has taken the connection and lost it. The selector reports any others again.
-            Faults.log(
+            SocketFaults.log(
                     "The JDK lost a connection to " + socket.localAddress() + " and its descriptor, because it cannot"
                             + " encode the name that the peer is bound to; " + NioSocket.ENCODING_REMEDY,
                     e);

@@ -54,7 +54,7 @@ final class DatagramBatch {
             }
             int count = batched ? result : 1;
             for (int i = 0; i < count; i++) {
-                into.add(arrival(i, batched ? (int) Field.MSG_LEN.get(memory, i * STRIDE) : result));
+                into.add(arrival(i, batched ? (int) StructField.MSG_LEN.get(memory, i * STRIDE) : result));
             }
             return count == borrowed.size();
         } finally {
@@ -64,11 +64,11 @@ final class DatagramBatch {
 
     private Arrival arrival(int index, int length) throws IOException {
         int header = index * STRIDE;
-        int nameBytes = (int) Field.MSG_NAMELEN.get(memory, header);
+        int nameBytes = (int) StructField.MSG_NAMELEN.get(memory, header);
         return new Arrival(
                 Bytes.copyOf(borrowed.get(index).bytesView(length)),
                 (InetSocketAddress) Sockaddr.read(memory, nameIndex(index), nameBytes),
-                (Field.MSG_FLAGS.get(memory, header) & Abi.MSG_TRUNC.value) != 0);
+                (StructField.MSG_FLAGS.get(memory, header) & Abi.MSG_TRUNC.value) != 0);
     }
 
     int send(PosixSocket socket, List<Packet> packets) throws IOException {

@@ -108,7 +108,7 @@ public enum Errno {
     }
 
     /** Whether a failed accept concerns only a connection that died in the backlog, so the next may be tried at once. */
-    public static boolean isPassingAcceptFailure(long result) {
+    public static boolean isTransientAcceptFailure(long result) {
         return ECONNABORTED.is(result)
                 || EINTR.is(result)
                 || EPROTO.is(result)

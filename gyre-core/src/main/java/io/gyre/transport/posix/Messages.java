@@ -8,18 +8,18 @@ public final class Messages {
     public static final int HEADER_BYTES = Abi.SIZEOF_MSGHDR.value;
     public static final int VECTOR_BYTES = Abi.SIZEOF_IOVEC.value;
 
-    private static final int BASE = Field.IOV_BASE.offset;
-    private static final int LENGTH = Field.IOV_LEN.offset;
+    private static final int BASE = StructField.IOV_BASE.offset;
+    private static final int LENGTH = StructField.IOV_LEN.offset;
 
     private Messages() {}
 
     /** Writes a {@code msghdr} with no control data. The name's address and length are 0 if there is none. */
     public static void header(ByteBuffer memory, int at, long name, int nameBytes, long vectors, int vectorCount) {
         Scratch.clear(memory, at, HEADER_BYTES);
-        Field.MSG_NAME.put(memory, at, name);
-        Field.MSG_NAMELEN.put(memory, at, nameBytes);
-        Field.MSG_IOV.put(memory, at, vectors);
-        Field.MSG_IOVLEN.put(memory, at, vectorCount);
+        StructField.MSG_NAME.put(memory, at, name);
+        StructField.MSG_NAMELEN.put(memory, at, nameBytes);
+        StructField.MSG_IOV.put(memory, at, vectors);
+        StructField.MSG_IOVLEN.put(memory, at, vectorCount);
     }
 
     /** Writes an {@code iovec}. */

@@ -36,15 +36,15 @@ final class Multicast {
         int bytes = (source == null ? Abi.SIZEOF_GROUP_REQ : Abi.SIZEOF_GROUP_SOURCE_REQ).value;
         try (Scratch scratch = new Scratch(bytes)) {
             if (source == null) {
-                Field.GR_INTERFACE.put(scratch.memory, 0, via.getIndex());
-                put(scratch, Field.GR_GROUP, group, family);
+                StructField.GR_INTERFACE.put(scratch.memory, 0, via.getIndex());
+                put(scratch, StructField.GR_GROUP, group, family);
             } else {
-                Field.GSR_INTERFACE.put(scratch.memory, 0, via.getIndex());
-                put(scratch, Field.GSR_GROUP, group, family);
-                put(scratch, Field.GSR_SOURCE, source, family);
+                StructField.GSR_INTERFACE.put(scratch.memory, 0, via.getIndex());
+                put(scratch, StructField.GSR_GROUP, group, family);
+                put(scratch, StructField.GSR_SOURCE, source, family);
             }
             Abi level = family == StandardProtocolFamily.INET ? Abi.IPPROTO_IP : Abi.IPPROTO_IPV6;
-            int result = Options.write(socket, level, request(change, source != null), scratch, bytes);
+            int result = NativeOptions.write(socket, level, request(change, source != null), scratch, bytes);
             // As in the JDK, joining twice is harmless.
             if (result < 0 && !(change == Membership.JOIN && Errno.EADDRINUSE.is(result))) {
                 throw Errno.exception(result, OPERATION, group.getHostAddress());
@@ -52,7 +52,7 @@ final class Multicast {
         }
     }
 
-    private static void put(Scratch scratch, Field field, InetAddress address, ProtocolFamily family)
+    private static void put(Scratch scratch, StructField field, InetAddress address, ProtocolFamily family)
             throws IOException {
         Sockaddr.write(scratch.memory, field.offset, new InetSocketAddress(address, 0), family, OPERATION);
     }
@@ -69,12 +69,12 @@ final class Multicast {
     static void setInterface(PosixSocket socket, NetworkInterface via) throws IOException {
         Integer address = inet4Address(via);
         if (socket.family() == StandardProtocolFamily.INET6) {
-            Options.setInt(socket, Abi.IPPROTO_IPV6, Abi.IPV6_MULTICAST_IF, via.getIndex());
+            NativeOptions.setInt(socket, Abi.IPPROTO_IPV6, Abi.IPV6_MULTICAST_IF, via.getIndex());
             if (address != null && Platform.IS_LINUX) {
-                Options.trySetInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_IF, address);
+                NativeOptions.trySetInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_IF, address);
             }
         } else if (address != null) {
-            Options.setInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_IF, address);
+            NativeOptions.setInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_IF, address);
         } else {
             throw new SocketException(
                     Failures.message("setting", Abi.IP_MULTICAST_IF, via.getName() + " has no IPv4 address"));
@@ -96,10 +96,10 @@ final class Multicast {
     /** Null while the system chooses. */
     static @Nullable NetworkInterface getInterface(PosixSocket socket) throws IOException {
         if (socket.family() == StandardProtocolFamily.INET6) {
-            int index = Options.getInt(socket, Abi.IPPROTO_IPV6, Abi.IPV6_MULTICAST_IF);
+            int index = NativeOptions.getInt(socket, Abi.IPPROTO_IPV6, Abi.IPV6_MULTICAST_IF);
             return index == 0 ? null : NetworkInterface.getByIndex(index);
         }
-        int address = Options.getInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_IF);
+        int address = NativeOptions.getInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_IF);
         ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES)
                 .order(ByteOrder.nativeOrder())
                 .putInt(address);

@@ -25,7 +25,7 @@ final class PeerCredentials {
 
     private record Ids(int user, int group) {}
 
-    private interface Lookup<P> {
+    private interface PrincipalLookup<P> {
         P byName(String name) throws IOException;
     }
 
@@ -40,12 +40,12 @@ final class PeerCredentials {
     }
 
     private static Ids linuxIds(PosixSocket socket) throws IOException {
-        try (Scratch value = Options.read(socket, Abi.SOL_SOCKET, Abi.SO_PEERCRED, Abi.SIZEOF_UCRED.value)) {
-            int user = (int) Field.UCRED_UID.get(value.memory, 0);
+        try (Scratch value = NativeOptions.read(socket, Abi.SOL_SOCKET, Abi.SO_PEERCRED, Abi.SIZEOF_UCRED.value)) {
+            int user = (int) StructField.UCRED_UID.get(value.memory, 0);
             if (user == -1) {
                 throw new SocketException(Failures.message("reading", OPTION, Errno.text(-Errno.ENOTCONN.value)));
             }
-            return new Ids(user, (int) Field.UCRED_GID.get(value.memory, 0));
+            return new Ids(user, (int) StructField.UCRED_GID.get(value.memory, 0));
         }
     }
 
@@ -60,7 +60,7 @@ final class PeerCredentials {
     }
 
     /** The JDK makes a principal only from a name, and takes a number as the name of an id that has no other. */
-    private static <P> P principal(int id, Libc nameOf, Lookup<P> lookup) throws IOException {
+    private static <P> P principal(int id, Libc nameOf, PrincipalLookup<P> lookup) throws IOException {
         return lookup.byName(name(id, nameOf).orElse(Integer.toString(id)));
     }
 
@@ -73,7 +73,7 @@ final class PeerCredentials {
                 return Optional.empty();
             }
             // Both structs begin with the pointer to the name, which lies among the strings.
-            int start = Math.toIntExact(memory.getLong(Field.PW_NAME.offset) - entry.address);
+            int start = Math.toIntExact(memory.getLong(StructField.PW_NAME.offset) - entry.address);
             int end = start;
             while (memory.get(end) != 0) {
                 end++;

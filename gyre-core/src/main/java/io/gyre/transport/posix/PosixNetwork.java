@@ -3,7 +3,7 @@ package io.gyre.transport.posix;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.transport.readiness.ReadinessNetwork;
 import io.gyre.transport.socket.RawSocket;
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -17,7 +17,7 @@ public abstract class PosixNetwork extends ReadinessNetwork implements Descripto
     }
 
     /** Returns this network if it can make a poller, and otherwise throws with the cause and the remedy. */
-    protected final PosixNetwork tried() throws IOException {
+    protected final PosixNetwork verified() throws IOException {
         try {
             newPoller().close();
             return this;
@@ -32,7 +32,7 @@ public abstract class PosixNetwork extends ReadinessNetwork implements Descripto
     }
 
     @Override
-    protected final RawSocket open(ProtocolFamily family, Role role) throws IOException {
+    protected final RawSocket open(ProtocolFamily family, SocketRole role) throws IOException {
         return sockets.open(family, role);
     }
 

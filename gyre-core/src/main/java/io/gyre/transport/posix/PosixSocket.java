@@ -6,8 +6,8 @@ import io.gyre.driver.PacketSocket.Membership;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
-import io.gyre.transport.socket.Role;
 import io.gyre.transport.socket.SocketFile;
+import io.gyre.transport.socket.SocketRole;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -27,7 +27,7 @@ public final class PosixSocket implements RawSocket {
     private static final int CLOSED = -1;
     private static final int LENGTH_INDEX = Sockaddr.MAX_BYTES;
 
-    final Kind kind;
+    final SocketKind kind;
 
     /** Whether {@code SO_LINGER} is positive, which would make {@code close} block. */
     boolean lingers;
@@ -35,7 +35,7 @@ public final class PosixSocket implements RawSocket {
     private int fd;
     private boolean finQueued;
 
-    PosixSocket(int fd, Kind kind) {
+    PosixSocket(int fd, SocketKind kind) {
         this.fd = fd;
         this.kind = kind;
     }
@@ -59,13 +59,13 @@ public final class PosixSocket implements RawSocket {
 
     @Override
     public <T> void setOption(SocketOption<T> option, T value) throws IOException {
-        Options.set(this, option, requireNonNull(value, "value"));
+        NativeOptions.set(this, option, requireNonNull(value, "value"));
     }
 
     @Override
     @SuppressWarnings("NullAway") // As in the JDK, IP_MULTICAST_IF alone is null, until it is set.
     public <T> T getOption(SocketOption<T> option) throws IOException {
-        return option.type().cast(Options.get(this, option));
+        return option.type().cast(NativeOptions.get(this, option));
     }
 
     @Override
@@ -101,7 +101,7 @@ public final class PosixSocket implements RawSocket {
 
     @Override
     public boolean finishConnect(SocketAddress remote) throws IOException {
-        check(-Options.getInt(this, Abi.SOL_SOCKET, Abi.SO_ERROR), "connect to", remote);
+        check(-NativeOptions.getInt(this, Abi.SOL_SOCKET, Abi.SO_ERROR), "connect to", remote);
         SocketAddress peer = name(Libc.GETPEERNAME);
         if (!kind.sockets().linuxCalls()) {
             kind.peer = peer;
@@ -113,7 +113,7 @@ public final class PosixSocket implements RawSocket {
     public void disconnect() throws IOException {
         InetSocketAddress before = (InetSocketAddress) localAddress();
         try (Scratch scratch = new Scratch(Sockaddr.MAX_BYTES)) {
-            Field.SA_FAMILY.put(scratch.memory, 0, Abi.AF_UNSPEC.value);
+            StructField.SA_FAMILY.put(scratch.memory, 0, Abi.AF_UNSPEC.value);
             int result = scratch.call(Libc.CONNECT, openFd(), scratch.address, addressBytes());
             // macOS disconnects, and then complains of the family.
             if (!Errno.EAFNOSUPPORT.is(result) && !(Errno.EINVAL.is(result) && !Platform.IS_LINUX)) {
@@ -220,13 +220,13 @@ public final class PosixSocket implements RawSocket {
     public IOException failure(long result, String operation) {
         SocketAddress subject;
         try {
-            subject = kind.role() == Role.LISTENING ? localAddress() : remoteAddress();
+            subject = kind.role() == SocketRole.LISTENING ? localAddress() : remoteAddress();
         } catch (IOException closed) {
             return closed;
         }
         // macOS reports a send that races the peer's close as EPROTOTYPE.
         long reported = Errno.EPROTOTYPE.is(result) ? -Errno.ECONNRESET.value : result;
-        return kind.role() == Role.PACKET
+        return kind.role() == SocketRole.PACKET
                 ? Errno.packetException(result, operation, subject)
                 : Errno.exception(reported, operation, subject);
     }

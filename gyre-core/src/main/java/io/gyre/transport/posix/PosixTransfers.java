@@ -7,7 +7,7 @@ import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -48,7 +48,7 @@ public final class PosixTransfers implements Transfers {
             if (fd == WOULD_BLOCK) {
                 return null;
             }
-            if (!Errno.isPassingAcceptFailure(fd)) {
+            if (!Errno.isTransientAcceptFailure(fd)) {
                 throw socket.failure(fd, "accept on");
             }
         }
@@ -76,7 +76,7 @@ public final class PosixTransfers implements Transfers {
             if (listening.kind.sockets().linuxCalls()) {
                 return new PosixSocket(fd, listening.kind.accepted());
             }
-            Kind kind = new Kind(listening.kind.sockets(), listening.family(), Role.STREAM);
+            SocketKind kind = new SocketKind(listening.kind.sockets(), listening.family(), SocketRole.STREAM);
             kind.peer = Sockaddr.read(scratch.memory, 0, scratch.memory.getInt(Sockaddr.MAX_BYTES));
             return new PosixSocket(fd, kind);
         } catch (Throwable e) {

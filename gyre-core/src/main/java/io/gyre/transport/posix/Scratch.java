@@ -75,8 +75,8 @@ public final class Scratch implements AutoCloseable {
 
     /** Writes a {@code timespec} and returns its address. */
     public long timespec(int index, long nanos) {
-        memory.putLong(index + Field.TV_SEC.offset, nanos / 1_000_000_000);
-        memory.putLong(index + Field.TV_NSEC.offset, nanos % 1_000_000_000);
+        memory.putLong(index + StructField.TV_SEC.offset, nanos / 1_000_000_000);
+        memory.putLong(index + StructField.TV_NSEC.offset, nanos % 1_000_000_000);
         return address + index;
     }
 

@@ -36,24 +36,24 @@ public final class Sockaddr {
         }
         byte[] path = PathBytes.of(((UnixDomainSocketAddress) address).getPath());
         int length = begin(memory, at, Abi.AF_UNIX, Abi.SIZEOF_SOCKADDR_UN);
-        memory.put(at + Field.SUN_PATH.offset, path);
+        memory.put(at + StructField.SUN_PATH.offset, path);
         return length;
     }
 
     private static int writeInet4(ByteBuffer memory, int at, InetAddress host, int port) {
         int length = begin(memory, at, Abi.AF_INET, Abi.SIZEOF_SOCKADDR_IN);
-        Field.SIN_PORT.put(memory, at, Short.reverseBytes((short) port));
-        memory.put(at + Field.SIN_ADDR.offset, host.getAddress());
+        StructField.SIN_PORT.put(memory, at, Short.reverseBytes((short) port));
+        memory.put(at + StructField.SIN_ADDR.offset, host.getAddress());
         return length;
     }
 
     private static int writeInet6(ByteBuffer memory, int at, InetAddress host, int port) {
         int length = begin(memory, at, Abi.AF_INET6, Abi.SIZEOF_SOCKADDR_IN6);
-        Field.SIN6_PORT.put(memory, at, Short.reverseBytes((short) port));
-        int bytes = at + Field.SIN6_ADDR.offset;
+        StructField.SIN6_PORT.put(memory, at, Short.reverseBytes((short) port));
+        int bytes = at + StructField.SIN6_ADDR.offset;
         if (host instanceof Inet6Address six) {
             memory.put(bytes, six.getAddress());
-            Field.SIN6_SCOPE_ID.put(memory, at, six.getScopeId());
+            StructField.SIN6_SCOPE_ID.put(memory, at, six.getScopeId());
         } else if (!host.isAnyLocalAddress()) {
             // As ::ffff:a.b.c.d. The IPv4 wildcard stays all zeros, and so stands for both families, as in the JDK.
             memory.putShort(bytes + MAPPED_PREFIX - Short.BYTES, (short) -1);
@@ -64,28 +64,28 @@ public final class Sockaddr {
 
     private static int begin(ByteBuffer memory, int at, Abi family, Abi size) {
         Scratch.clear(memory, at, size.value);
-        if (Field.SA_LEN.offset != Platform.NONE) {
-            Field.SA_LEN.put(memory, at, size.value);
+        if (StructField.SA_LEN.offset != Platform.NONE) {
+            StructField.SA_LEN.put(memory, at, size.value);
         }
-        Field.SA_FAMILY.put(memory, at, family.value);
+        StructField.SA_FAMILY.put(memory, at, family.value);
         return size.value;
     }
 
     /** Reads an address that the kernel wrote. A mapped IPv4 address comes back as IPv4. */
     public static SocketAddress read(ByteBuffer memory, int at, int length) throws IOException {
-        long family = length < Field.SUN_PATH.offset ? Abi.AF_UNIX.value : Field.SA_FAMILY.get(memory, at);
+        long family = length < StructField.SUN_PATH.offset ? Abi.AF_UNIX.value : StructField.SA_FAMILY.get(memory, at);
         if (family == Abi.AF_INET.value) {
-            InetAddress host = InetAddress.getByAddress(copy(memory, at + Field.SIN_ADDR.offset, 4));
-            return new InetSocketAddress(host, port(Field.SIN_PORT, memory, at));
+            InetAddress host = InetAddress.getByAddress(copy(memory, at + StructField.SIN_ADDR.offset, 4));
+            return new InetSocketAddress(host, port(StructField.SIN_PORT, memory, at));
         }
         if (family == Abi.AF_INET6.value) {
-            byte[] bytes = copy(memory, at + Field.SIN6_ADDR.offset, 16);
-            int scope = (int) Field.SIN6_SCOPE_ID.get(memory, at);
+            byte[] bytes = copy(memory, at + StructField.SIN6_ADDR.offset, 16);
+            int scope = (int) StructField.SIN6_SCOPE_ID.get(memory, at);
             InetAddress host =
                     scope == 0 ? InetAddress.getByAddress(bytes) : Inet6Address.getByAddress(null, bytes, scope);
-            return new InetSocketAddress(host, port(Field.SIN6_PORT, memory, at));
+            return new InetSocketAddress(host, port(StructField.SIN6_PORT, memory, at));
         }
-        int start = at + Field.SUN_PATH.offset;
+        int start = at + StructField.SUN_PATH.offset;
         int end = start;
         while (end < at + Math.min(length, MAX_BYTES) && memory.get(end) != 0) {
             end++;
@@ -93,7 +93,7 @@ public final class Sockaddr {
         return UnixDomainSocketAddress.of(PathBytes.toPath(copy(memory, start, end - start)));
     }
 
-    private static int port(Field field, ByteBuffer memory, int at) {
+    private static int port(StructField field, ByteBuffer memory, int at) {
         return Short.toUnsignedInt(Short.reverseBytes((short) field.get(memory, at)));
     }
 

@@ -1,6 +1,6 @@
 package io.gyre.transport.posix;
 
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
@@ -12,23 +12,23 @@ import java.net.StandardProtocolFamily;
  * @param linuxCalls whether to use {@code accept4}, {@code recvmmsg} and the like, or only the calls that macOS has too
  */
 public record Sockets(String transport, boolean linuxCalls) {
-    public PosixSocket open(ProtocolFamily family, Role role) throws IOException {
-        if (role == Role.PACKET && family == StandardProtocolFamily.UNIX) {
+    public PosixSocket open(ProtocolFamily family, SocketRole role) throws IOException {
+        if (role == SocketRole.PACKET && family == StandardProtocolFamily.UNIX) {
             throw new UnsupportedOperationException("the " + transport + " transport has no Unix domain datagrams");
         }
-        int type = (role == Role.PACKET ? Abi.SOCK_DGRAM : Abi.SOCK_STREAM).value;
+        int type = (role == SocketRole.PACKET ? Abi.SOCK_DGRAM : Abi.SOCK_STREAM).value;
         try (Scratch scratch = new Scratch(0)) {
             int fd = scratch.call(Libc.SOCKET, domain(family).value, type | creationFlags(), 0);
             if (fd < 0) {
                 throw Errno.exception(fd, "opening a socket of family", family);
             }
-            PosixSocket socket = new PosixSocket(fd, new Kind(this, family, role));
+            PosixSocket socket = new PosixSocket(fd, new SocketKind(this, family, role));
             try {
                 int result = applyCreationFlags(scratch, fd);
                 if (result < 0) {
                     throw Errno.exception(result, "opening a socket of family", family);
                 }
-                Options.setDefaults(socket);
+                NativeOptions.setDefaults(socket);
                 return socket;
             } catch (Throwable e) {
                 socket.close();

@@ -15,12 +15,12 @@ public interface Poller {
     int WRITABLE = 2;
 
     /** A short receive does not show that the socket is drained: its end, an error or an urgent mark may follow. */
-    int READ_ON = 4;
+    int READ_UNTIL_EMPTY = 4;
 
     /** An interest only: the outcome of a connect, which is reported as {@link #WRITABLE}. */
     int CONNECTING = 8;
 
-    /** Who is told of ready sockets. It calls nothing back. */
+    /** Receives the reports of a poll. It must not call the poller. */
     interface Sink {
         void ready(long token, int events);
     }

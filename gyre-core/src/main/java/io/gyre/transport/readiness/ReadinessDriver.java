@@ -68,7 +68,7 @@ final class ReadinessDriver implements Driver, Poller.Sink {
             retrySends();
         }
         while (!leaving.isEmpty()) {
-            leaving.removeFirst().released();
+            leaving.removeFirst().onDeregistered();
         }
         return !ready.isEmpty();
     }
@@ -134,7 +134,7 @@ final class ReadinessDriver implements Driver, Poller.Sink {
         }
         closed = true;
         for (ReadySocket<?> socket : slots.snapshot()) {
-            socket.abandon();
+            socket.closeSilently();
         }
         ready.clear();
         leaving.clear();

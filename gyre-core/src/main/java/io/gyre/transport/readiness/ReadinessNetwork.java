@@ -8,7 +8,7 @@ import io.gyre.driver.PacketSocket;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.RawStream;
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -16,7 +16,7 @@ import java.net.ProtocolFamily;
 /** A network of the readiness driver. A transport supplies the poller, and the sockets and calls that go with it. */
 public abstract class ReadinessNetwork implements Network {
     /** Opens a non-blocking socket. */
-    protected abstract RawSocket open(ProtocolFamily family, Role role) throws IOException;
+    protected abstract RawSocket open(ProtocolFamily family, SocketRole role) throws IOException;
 
     protected abstract Poller newPoller() throws IOException;
 
@@ -30,7 +30,7 @@ public abstract class ReadinessNetwork implements Network {
 
     @Override
     public final StreamSocket openStream(ProtocolFamily family) throws IOException {
-        return ReadyStream.unconnected(open(family, Role.STREAM));
+        return ReadyStream.unconnected(open(family, SocketRole.STREAM));
     }
 
     @Override
@@ -40,11 +40,11 @@ public abstract class ReadinessNetwork implements Network {
 
     @Override
     public final ListeningSocket openListening(ProtocolFamily family) throws IOException {
-        return new ReadyListener(open(family, Role.LISTENING));
+        return new ReadyListener(open(family, SocketRole.LISTENING));
     }
 
     @Override
     public final PacketSocket openPacket(ProtocolFamily family) throws IOException {
-        return new ReadyPackets(open(family, Role.PACKET));
+        return new ReadyPackets(open(family, SocketRole.PACKET));
     }
 }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.PacketSocket;
 import io.gyre.transport.socket.Arguments;
-import io.gyre.transport.socket.Faults;
 import io.gyre.transport.socket.NoBufferSpaceException;
 import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.SocketFaults;
 import io.gyre.transport.socket.Transfers;
 import io.gyre.transport.socket.Transfers.Arrival;
 import java.io.IOException;
@@ -84,7 +84,7 @@ final class ReadyPackets extends ReadySocket<PacketSocket.Listener> implements P
 
     @Override
     void onFault(Throwable cause) {
-        Faults.tell(listener(), cause);
+        SocketFaults.tell(listener(), cause);
         close();
     }
 
@@ -109,14 +109,14 @@ final class ReadyPackets extends ReadySocket<PacketSocket.Listener> implements P
         try {
             sent = trySend(requireNonNull(inFlight));
         } catch (IOException e) {
-            sendEnded();
+            sendFinished();
             listener().sendFailed(e);
             return;
         }
         if (sent == 0) {
             clear(WRITABLE);
         } else {
-            sendEnded();
+            sendFinished();
             listener().sent(sent);
         }
     }

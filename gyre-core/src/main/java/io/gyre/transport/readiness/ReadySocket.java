@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.Driver;
 import io.gyre.driver.Socket;
-import io.gyre.transport.socket.Faults;
 import io.gyre.transport.socket.RawSocket;
+import io.gyre.transport.socket.SocketFaults;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketOption;
@@ -21,7 +21,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     // What the poller has reported, and no call has yet disproved.
     static final int READABLE = Poller.READABLE;
     static final int WRITABLE = Poller.WRITABLE;
-    static final int READ_ON = Poller.READ_ON;
+    static final int READ_UNTIL_EMPTY = Poller.READ_UNTIL_EMPTY;
 
     // What the socket is waiting for.
     static final int CONNECTING = Poller.CONNECTING;
@@ -33,8 +33,8 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
 
     static final int INPUT_ENDED = 1 << 7;
 
-    /** A connect ended inside the call that began it, and the listener has yet to hear. */
-    static final int CONNECT_ENDED = 1 << 8;
+    /** The outcome of a connect is known, and the listener has yet to hear it. */
+    static final int CONNECT_DONE = 1 << 8;
 
     /** The system had no memory for the send in flight, and will not announce when it has. */
     private static final int BACKING_OFF = 1 << 9;
@@ -45,7 +45,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     private static final int CLOSED = 1 << 13;
 
     /** The poller has let go of a socket that is closed or detaching, so its last event is due. */
-    private static final int RELEASED = 1 << 14;
+    private static final int DEREGISTERED = 1 << 14;
 
     /** A check was asked for and has not been answered. */
     static final int CHECKING = 1 << 15;
@@ -73,7 +73,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     /** Forgets the send in flight, whose memory is the caller's again. */
     void dropSend() {}
 
-    /** Fires what has already happened but has not been told. */
+    /** Fires the events that are already decided, which a detaching socket still owes its listener. */
     void reportCompleted() {}
 
     boolean writes() {
@@ -130,7 +130,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     final void awaitRoom() {
         clear(WRITABLE);
         set(SENDING);
-        waitsChanged();
+        updateInterest();
     }
 
     /** Has the send in flight tried again in a moment, after the system had no memory for it. */
@@ -138,24 +138,24 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
         if (!has(BACKING_OFF)) {
             set(BACKING_OFF);
             driver().retryLater(driver().slots.token(slot));
-            waitsChanged();
+            updateInterest();
         }
     }
 
     final void retrySend() {
         clear(BACKING_OFF);
         set(WRITABLE);
-        waitsChanged();
+        updateInterest();
     }
 
-    final void sendEnded() {
+    final void sendFinished() {
         dropSend();
         clear(SENDING);
-        waitsChanged();
+        updateInterest();
     }
 
     /** Call after changing what the socket waits for. */
-    final void waitsChanged() {
+    final void updateInterest() {
         if ((flags & (REGISTERED | LEAVING)) == REGISTERED) {
             boolean reads = (flags & (ACTIVE | READING | INPUT_ENDED)) == (ACTIVE | READING);
             boolean writes = has(SENDING) && !has(BACKING_OFF);
@@ -165,7 +165,9 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     }
 
     private void enqueueIfDue() {
-        if (!has(QUEUED) && (mayRead() || mayWrite() || has(RELEASED | CONNECT_ENDED | CHECKING)) && driver != null) {
+        if (!has(QUEUED)
+                && (mayRead() || mayWrite() || has(DEREGISTERED | CONNECT_DONE | CHECKING))
+                && driver != null) {
             set(QUEUED);
             driver.enqueue(this);
         }
@@ -176,12 +178,12 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
         enqueueIfDue();
     }
 
-    final void released() {
-        ready(RELEASED);
+    final void onDeregistered() {
+        ready(DEREGISTERED);
     }
 
     final void takeTurn() {
-        boolean lastTurn = has(RELEASED);
+        boolean lastTurn = has(DEREGISTERED);
         try {
             if (!isClosed()) {
                 reportCompleted();
@@ -189,7 +191,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
             }
         } catch (Throwable e) {
             if (isClosed()) {
-                Faults.log("The listener of a closed socket threw", e);
+                SocketFaults.log("The listener of a closed socket threw", e);
             } else {
                 onFault(e);
             }
@@ -206,14 +208,14 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     private void leaveLoop() {
         L last = listener();
         forgetDriver();
-        Faults.fireLastEvent(last, isClosed());
+        SocketFaults.fireLastEvent(last, isClosed());
     }
 
     private void forgetDriver() {
         driver().slots.remove(slot);
         driver = null;
         listener = null;
-        clear(READABLE | WRITABLE | READING | REGISTERED | QUEUED | DETACHING | RELEASED | BACKING_OFF);
+        clear(READABLE | WRITABLE | READING | REGISTERED | QUEUED | DETACHING | DEREGISTERED | BACKING_OFF);
     }
 
     /** Starts to watch a socket that has become active or begun to connect, if it has a loop. */
@@ -222,7 +224,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
             driver.poller.register(raw, driver.slots.token(slot), writes());
             set(REGISTERED);
         }
-        waitsChanged();
+        updateInterest();
     }
 
     @Override
@@ -254,7 +256,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     public final void setReading(boolean reading) {
         if (reading != has(READING)) {
             flags ^= READING;
-            waitsChanged();
+            updateInterest();
         }
     }
 
@@ -264,7 +266,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
             if (has(REGISTERED)) {
                 driver.poller.deregister(raw);
             }
-            beginToLeave(DETACHING);
+            beginLeaving(DETACHING);
         }
     }
 
@@ -272,12 +274,12 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     public final void close() {
         if (!isClosed()) {
             raw.close();
-            clear(CONNECT_ENDED);
-            beginToLeave(CLOSED);
+            clear(CONNECT_DONE);
+            beginLeaving(CLOSED);
         }
     }
 
-    private void beginToLeave(int how) {
+    private void beginLeaving(int how) {
         if (driver != null && !has(LEAVING)) {
             driver.leave(this);
         }
@@ -287,7 +289,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     }
 
     /** Closes with no event, as the driver is closing. */
-    final void abandon() {
+    final void closeSilently() {
         forgetDriver();
         close();
     }

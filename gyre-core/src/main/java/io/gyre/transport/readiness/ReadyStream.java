@@ -6,11 +6,11 @@ import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
 import io.gyre.driver.StreamSocket;
-import io.gyre.transport.socket.Connects;
-import io.gyre.transport.socket.Faults;
 import io.gyre.transport.socket.NoBufferSpaceException;
+import io.gyre.transport.socket.PendingConnect;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.RawStream;
+import io.gyre.transport.socket.SocketFaults;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -27,12 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements StreamSocket, RawStream {
     private static final int RECEIVES_PER_TURN = 4;
 
-    /** A connect whose outcome the listener has not heard. */
-    private record Attempt(SocketAddress remote, @Nullable IOException failure) {}
-
     private record Region(OpenFile file, long position) {}
 
-    private @Nullable Attempt attempt;
+    private @Nullable PendingConnect connect;
 
     // The send in flight, of segments or of a file.
     private @Nullable Segment first;
@@ -41,7 +38,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
 
     // A Unix domain receive stops short at a message that carries descriptors, whatever is behind it.
     private ReadyStream(RawSocket raw, int flags) {
-        super(raw, flags | (raw.family() == StandardProtocolFamily.UNIX ? READ_ON : 0));
+        super(raw, flags | (raw.family() == StandardProtocolFamily.UNIX ? READ_UNTIL_EMPTY : 0));
     }
 
     static ReadyStream unconnected(RawSocket raw) {
@@ -93,38 +90,42 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         if (isClosed()) {
             return;
         }
-        if (has(ACTIVE) || attempt != null) {
+        if (has(ACTIVE) || connect != null) {
             throw has(ACTIVE) ? new AlreadyConnectedException() : new ConnectionPendingException();
         }
-        attempt = new Attempt(remote, null);
+        connect = PendingConnect.start(raw, remote);
+        if (connect.failure() != null) {
+            recordOutcome(connect);
+            return;
+        }
+        set(connect.done() ? CONNECT_DONE : CONNECTING);
         try {
-            set(Connects.start(raw, remote) ? CONNECT_ENDED : CONNECTING);
             register();
         } catch (IOException e) {
-            connectEnded(new Attempt(remote, e));
+            recordOutcome(new PendingConnect(remote, true, e));
         }
     }
 
-    private void connectEnded(Attempt outcome) {
-        attempt = outcome;
+    private void recordOutcome(PendingConnect outcome) {
+        connect = outcome;
         clear(CONNECTING);
-        set(CONNECT_ENDED);
-        waitsChanged();
+        set(CONNECT_DONE);
+        updateInterest();
     }
 
     @Override
     void reportCompleted() {
-        if (!has(CONNECT_ENDED)) {
+        if (!has(CONNECT_DONE)) {
             return;
         }
-        IOException failure = requireNonNull(attempt).failure;
-        attempt = null;
-        clear(CONNECT_ENDED);
+        IOException failure = requireNonNull(connect).failure();
+        connect = null;
+        clear(CONNECT_DONE);
         if (failure != null) {
             listener().connectFailed(failure);
         } else {
             set(ACTIVE);
-            waitsChanged();
+            updateInterest();
             listener().connected();
         }
     }
@@ -149,8 +150,8 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         if (checking && !isLeaving()) {
             clear(CHECKING);
             // A socket that is reading meets its failure in a receive, behind the input that came first.
-            boolean unwatched = has(ACTIVE) && (!has(READING) || has(INPUT_ENDED));
-            listener().checked(unwatched ? driver().transfers().takeFailure(raw) : null);
+            boolean noReceiveToCome = has(ACTIVE) && (!has(READING) || has(INPUT_ENDED));
+            listener().checked(noReceiveToCome ? driver().transfers().takeFailure(raw) : null);
         }
     }
 
@@ -167,15 +168,11 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
     }
 
     private void finishConnect() {
-        Attempt pending = requireNonNull(attempt);
-        try {
-            if (Connects.finish(raw, pending.remote)) {
-                connectEnded(pending);
-            } else {
-                clear(WRITABLE);
-            }
-        } catch (IOException e) {
-            connectEnded(new Attempt(pending.remote, e));
+        PendingConnect progress = requireNonNull(connect).poll(raw);
+        if (progress.done()) {
+            recordOutcome(progress);
+        } else {
+            clear(WRITABLE);
         }
         reportCompleted();
     }
@@ -187,25 +184,25 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         try {
             count = driver.transfers().receiveOrRelease(raw, segment);
         } catch (IOException e) {
-            endInput().receiveFailed(e);
+            markInputEnded().receiveFailed(e);
             return;
         }
         if (count > 0) {
             // A short receive has drained the socket, and whatever comes next will be announced.
-            if (segment.room() > 0 && !has(READ_ON)) {
+            if (segment.room() > 0 && !has(READ_UNTIL_EMPTY)) {
                 clear(READABLE);
             }
             listener().received(segment);
         } else if (count == Transfers.END) {
-            endInput().endOfInput();
+            markInputEnded().endOfInput();
         } else {
             clear(READABLE);
         }
     }
 
-    private StreamSocket.Listener endInput() {
+    private StreamSocket.Listener markInputEnded() {
         set(INPUT_ENDED);
-        waitsChanged();
+        updateInterest();
         return listener();
     }
 
@@ -254,14 +251,14 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         try {
             sent = trySend(first, region, bytes);
         } catch (IOException e) {
-            sendEnded();
+            sendFinished();
             listener().sendFailed(e);
             return;
         }
         if (sent == IN_FLIGHT) {
             clear(WRITABLE);
         } else {
-            sendEnded();
+            sendFinished();
             listener().sent(sent);
         }
     }
@@ -289,12 +286,12 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         checkConnected();
         raw.shutdownInput();
         // Not every poller announces an end that this side made.
-        ready(READABLE | READ_ON);
+        ready(READABLE | READ_UNTIL_EMPTY);
     }
 
     @Override
     void onFault(Throwable cause) {
-        Faults.tell(listener(), cause);
+        SocketFaults.tell(listener(), cause);
         abort();
     }
 

@@ -50,7 +50,7 @@ public final class Accepts {
                             ? io
                             : new IOException(Failures.message("accept on", null, cause.toString()), cause));
         } catch (Throwable again) {
-            Faults.log("A socket's listener threw as it was told of " + cause, again);
+            SocketFaults.log("A socket's listener threw as it was told of " + cause, again);
         }
     }
 }

@@ -14,7 +14,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Words every transport's failures alike, as in {@code connect to 127.0.0.1:9 failed: Connection refused}. */
+/** Gives every transport's failures the same form, as in {@code connect to 127.0.0.1:9 failed: Connection refused}. */
 public final class Failures {
     /** Why a Unix domain connect fails with {@code EAGAIN}. */
     public static final String BACKLOG_FULL = "the listener's backlog is full";

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The calls on a socket that need no loop and move no data. One thread at a time may use it, and only for what suits
- * its {@link Role}. Once it is closed, the calls throw {@link java.nio.channels.ClosedChannelException}.
+ * its {@link SocketRole}. Once it is closed, the calls throw {@link java.nio.channels.ClosedChannelException}.
  */
 public interface RawSocket {
     ProtocolFamily family();

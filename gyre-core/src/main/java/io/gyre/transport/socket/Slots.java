@@ -6,8 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A driver's sockets, by token: a slot in the low half and a generation in the next 24 bits, which leaves the top byte to the driver. A report can outlive its socket,
- * as when a child process holds the descriptor between its fork and exec, and must not reach the slot's next owner.
+ * A driver's sockets, by token: a slot in the low half and a generation in the next 24 bits, which leaves the top byte
+ * to the driver. A report can outlive its socket, as when a child process holds the descriptor between its fork and
+ * exec, and must not reach the slot's next owner.
  *
  * @param <T> the driver's kind of socket
  */

@@ -51,7 +51,7 @@ final class CompletionQueue {
     }
 
     /** Marks a completion as handled, so that it is not handled again if an error cuts its batch short. */
-    void strike(int position) {
+    void markHandled(int position) {
         shared.putLong(index(position) + Uapi.CQE_USER_DATA, Token.NONE);
     }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A filled segment leaves for good and a fresh one takes its place, so a listener that keeps its data takes nothing
  * from the others. That happens only between turns, which bounds what all receives together deliver in one. The kernel
- * goes through the buffers in order, so the fewer there are, the warmer: there are none until a socket reads, and more
+ * goes through the buffers in order, so a few stay in the CPU's cache where many would not: there are none until a socket reads, and more
  * only when they have run out.
  */
 final class ReceiveBuffers {
@@ -25,9 +25,9 @@ final class ReceiveBuffers {
     private final ByteBuffer ring;
 
     /** By buffer id. */
-    private final @Nullable Segment[] lent;
+    private final @Nullable Segment[] provided;
 
-    /** From {@link #count} on, the ids that are not lent. */
+    /** From {@link #count} on, the ids that are not provided. */
     private final short[] spareIds;
 
     private int count;
@@ -39,15 +39,15 @@ final class ReceiveBuffers {
     ReceiveBuffers(SegmentPool pool, ByteBuffer ring) {
         this.pool = pool;
         this.ring = ring;
-        lent = new Segment[ring.capacity() / Uapi.BUF_BYTES];
-        spareIds = new short[lent.length];
+        provided = new Segment[ring.capacity() / Uapi.BUF_BYTES];
+        spareIds = new short[provided.length];
         for (int id = 0; id < spareIds.length; id++) {
             spareIds[id] = (short) id;
         }
     }
 
     int most() {
-        return lent.length;
+        return provided.length;
     }
 
     long reservedBytes() {
@@ -90,7 +90,7 @@ final class ReceiveBuffers {
                 break;
             }
             short id = spareIds[count++];
-            lent[id] = segment;
+            provided[id] = segment;
             // Field by field, because the last two bytes of the first entry are the ring's tail.
             int at = (tail++ & (most() - 1)) * Uapi.BUF_BYTES;
             ring.putLong(at + Uapi.BUF_ADDR, segment.tailAddress());
@@ -108,8 +108,8 @@ final class ReceiveBuffers {
             return null;
         }
         int id = flags >>> Uapi.CQE_BUFFER_SHIFT;
-        Segment segment = requireNonNull(lent[id]);
-        lent[id] = null;
+        Segment segment = requireNonNull(provided[id]);
+        provided[id] = null;
         spareIds[--count] = (short) id;
         if (result <= 0) {
             segment.release();
@@ -119,14 +119,14 @@ final class ReceiveBuffers {
         return segment;
     }
 
-    /** Goes back to having none. Call only when no receive is left in the kernel, which reads the ring only for one. */
-    void release() {
+    /** Returns every buffer to the pool. Call only when no receive is left in the kernel, which reads the ring only for one. */
+    void withdrawAll() {
         tail -= count;
         ring.putShort(Uapi.BUF_RING_TAIL, (short) tail);
         for (short id = 0; count > 0; id++) {
-            Segment segment = lent[id];
+            Segment segment = provided[id];
             if (segment != null) {
-                lent[id] = null;
+                provided[id] = null;
                 spareIds[--count] = id;
                 segment.release();
             }

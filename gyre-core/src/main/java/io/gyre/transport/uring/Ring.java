@@ -168,7 +168,7 @@ final class Ring {
             argument.timespec(TIMESPEC_INDEX, Math.min(timeoutNanos, LONGEST_WAIT_NANOS));
             result = call(awaited, Uapi.ENTER_GETEVENTS | Uapi.ENTER_EXT_ARG, argument.address, Uapi.GETEVENTS_BYTES);
         }
-        if (result < 0 && !isPassing(result)) {
+        if (result < 0 && !isTransient(result)) {
             String reason =
                     Errno.EBADR.is(result) ? "the kernel ran out of memory and lost a completion" : Errno.text(result);
             throw new IOException("io_uring_enter failed: " + reason);
@@ -179,7 +179,7 @@ final class Ring {
     }
 
     /** After these, what was not submitted is still queued, and goes with the next call. */
-    private static boolean isPassing(long result) {
+    private static boolean isTransient(long result) {
         return Errno.ETIME.is(result) || Errno.EINTR.is(result) || Errno.EBUSY.is(result) || Errno.EAGAIN.is(result);
     }
 

@@ -57,7 +57,7 @@ final class UringAcceptor extends UringSocket<ListeningSocket.Listener> implemen
         }
         if (wantsRead()) {
             // More may wait, and a new poll would have to queue behind the first receives of a whole crowd.
-            fireSoon();
+            scheduleEvent();
         }
     }
 

@@ -32,7 +32,7 @@ final class UringDriver implements Driver {
      */
     final boolean multishotMissesEnds;
 
-    /** Sockets whose wishes may differ from their requests. */
+    /** Sockets that may need a request cancelled or started. */
     final ArrayDeque<UringSocket<?>> changed = new ArrayDeque<>();
 
     /** Sockets that wait for their turn to start a request. One that found no buffer goes to the back. */
@@ -43,7 +43,7 @@ final class UringDriver implements Driver {
 
     private final Ring ring;
     private final EventFd wakeUps;
-    private final int startsInATurn;
+    private final int startsPerTurn;
     private @Nullable PosixTransfers transfers;
     private @Nullable SendBatch sends;
     private int streams;
@@ -51,7 +51,7 @@ final class UringDriver implements Driver {
     private int wakeUpFailure;
     private boolean closed;
 
-    /** Ends a dispatch during which a listener closed the driver. */
+    /** Whether the rings' memory is gone, which stops a dispatch during which a listener closed the driver. */
     private boolean unmapped;
 
     UringDriver(SegmentPool pool, RingSizes sizes, boolean multishotMissesEnds) throws IOException {
@@ -68,7 +68,7 @@ final class UringDriver implements Driver {
         // More receives than buffers would only fail, and in a crowd each turn would then cost as much as the crowd.
         // And a multishot that completes into an overflow ends and is started again, so unless a turn starts fewer
         // requests than it takes completions, an overflow can keep itself going.
-        startsInATurn = Math.clamp(ring.completions.size() / 4, 1, buffers.most());
+        startsPerTurn = Math.clamp(ring.completions.size() / 4, 1, buffers.most());
     }
 
     @Override
@@ -99,7 +99,7 @@ final class UringDriver implements Driver {
         sockets.remove(slot);
         // After a crowd the buffers lie scattered over the pool, and each keeps a whole slab from being freed.
         if (socket instanceof UringStream && --streams == 0 && !closed) {
-            buffers.release();
+            buffers.withdrawAll();
         }
     }
 
@@ -153,8 +153,8 @@ final class UringDriver implements Driver {
             ring.submissions.pollEdges(WAKE_UP, wakeUps.fd(), Uapi.POLLIN);
             wakeUpsArmed = true;
         }
-        settleChanged();
-        for (int left = startsInATurn; left > 0 && !starting.isEmpty() && hasRoomForASocket(); left--) {
+        updateChanged();
+        for (int left = startsPerTurn; left > 0 && !starting.isEmpty() && hasRoomForASocket(); left--) {
             starting.removeFirst().start(ring.submissions);
         }
         return wakeUpsArmed && changed.isEmpty() && starting.isEmpty();
@@ -164,9 +164,9 @@ final class UringDriver implements Driver {
         return ring.makeRoom(RingSizes.FEWEST_SUBMISSIONS);
     }
 
-    private void settleChanged() {
+    private void updateChanged() {
         while (!changed.isEmpty() && hasRoomForASocket()) {
-            changed.removeFirst().settle(ring.submissions);
+            changed.removeFirst().updateRequests(ring.submissions);
         }
     }
 
@@ -204,7 +204,7 @@ final class UringDriver implements Driver {
     private void complete(int position, long token) {
         int result = ring.completions.result(position);
         int flags = ring.completions.flags(position);
-        ring.completions.strike(position);
+        ring.completions.markHandled(position);
         if (token == WAKE_UP) {
             wakeUpsArmed = (flags & Uapi.CQE_F_MORE) != 0;
             wakeUpFailure = result < 0 && !UringSocket.isCancellation(result) ? result : 0;
@@ -262,7 +262,7 @@ final class UringDriver implements Driver {
         // Closing the ring would end its requests only later. If they will not end, the buffers stay taken for good,
         // which keeps their slabs from being freed under the kernel.
         if (drain()) {
-            buffers.release();
+            buffers.withdrawAll();
         }
         for (UringSocket<?> socket : sockets.snapshot()) {
             socket.leave();
@@ -284,9 +284,9 @@ final class UringDriver implements Driver {
         try {
             for (long left = CLOSE_TIMEOUT_NANOS; !sockets.isEmpty() && left > 0; left = deadline - System.nanoTime()) {
                 while (!starting.isEmpty()) {
-                    starting.removeFirst().start(ring.submissions); // A closing socket declines.
+                    starting.removeFirst().start(ring.submissions); // A closing socket starts nothing.
                 }
-                settleChanged();
+                updateChanged();
                 ring.enter(changed.isEmpty() && due.isEmpty() ? left : 0, 1);
                 fireEvents();
             }

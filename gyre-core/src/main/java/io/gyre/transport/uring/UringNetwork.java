@@ -11,7 +11,7 @@ import io.gyre.transport.posix.Platform;
 import io.gyre.transport.posix.Scratch;
 import io.gyre.transport.posix.Sockets;
 import io.gyre.transport.socket.RawStream;
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 
@@ -88,7 +88,7 @@ public final class UringNetwork implements DescriptorNetwork {
 
     @Override
     public StreamSocket openStream(ProtocolFamily family) throws IOException {
-        return new UringStream(sockets.open(family, Role.STREAM), false);
+        return new UringStream(sockets.open(family, SocketRole.STREAM), false);
     }
 
     @Override
@@ -98,12 +98,12 @@ public final class UringNetwork implements DescriptorNetwork {
 
     @Override
     public ListeningSocket openListening(ProtocolFamily family) throws IOException {
-        return new UringAcceptor(sockets.open(family, Role.LISTENING));
+        return new UringAcceptor(sockets.open(family, SocketRole.LISTENING));
     }
 
     @Override
     public PacketSocket openPacket(ProtocolFamily family) throws IOException {
-        return new UringPackets(sockets.open(family, Role.PACKET));
+        return new UringPackets(sockets.open(family, SocketRole.PACKET));
     }
 
     @Override

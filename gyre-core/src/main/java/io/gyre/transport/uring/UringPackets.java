@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * may be far larger than a provided buffer.
  */
 final class UringPackets extends UringSocket<PacketSocket.Listener> implements PacketSocket {
-    private static final int BATCHES_IN_A_TURN = 4;
+    private static final int BATCHES_PER_TURN = 4;
 
     private final List<Transfers.Arrival> arrivals = new ArrayList<>();
     private int receiveLimit = Transfers.MAX_DATAGRAM;
@@ -78,7 +78,7 @@ final class UringPackets extends UringSocket<PacketSocket.Listener> implements P
     @Override
     void onRead(int result, int flags, @Nullable Segment data) {
         boolean more = true;
-        for (int budget = BATCHES_IN_A_TURN; more && budget > 0 && wantsRead(); budget--) {
+        for (int budget = BATCHES_PER_TURN; more && budget > 0 && wantsRead(); budget--) {
             arrivals.clear();
             try {
                 more = driver().transfers().receivePackets(raw, receiveLimit, arrivals);

@@ -7,7 +7,7 @@ import io.gyre.driver.Driver;
 import io.gyre.driver.Socket;
 import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.PosixSocket;
-import io.gyre.transport.socket.Faults;
+import io.gyre.transport.socket.SocketFaults;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketOption;
@@ -18,23 +18,23 @@ import org.jspecify.annotations.Nullable;
  * A socket's two standing requests, one to read and one to learn of room to write, and its way on and off a driver.
  *
  * <p>A request cannot be paused, only cancelled, and it lasts until a completion without {@code MORE}, whatever that
- * says. So a call down only changes what the socket wants, and {@link #settle} acts on it once a turn. The descriptor
+ * says. So a call down only changes what the socket wants, and {@link #updateRequests} acts on it once a turn. The descriptor
  * stays open until the last request has ended: closing would cancel nothing, and a queued request would meet whatever
  * got the number next.
  */
 abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L>
         permits UringStream, UringAcceptor, UringPackets {
-    private enum Phase {
-        LOOSE,
+    private enum SocketState {
+        DETACHED,
         ATTACHED,
         DETACHING,
         CLOSING,
         CLOSED
     }
 
-    private enum Request {
+    private enum RequestState {
         NONE,
-        STANDING,
+        ACTIVE,
         CANCELLING
     }
 
@@ -46,9 +46,9 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     private @Nullable UringDriver driver;
     private @Nullable L listener;
     private int slot;
-    private Phase phase = Phase.LOOSE;
-    private Request read = Request.NONE;
-    private Request writable = Request.NONE;
+    private SocketState state = SocketState.DETACHED;
+    private RequestState read = RequestState.NONE;
+    private RequestState writable = RequestState.NONE;
     private boolean reading;
     private boolean aborting;
 
@@ -78,11 +78,11 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     /** Deals with what was thrown while the open socket was served. It does not throw. */
     void onFault(Throwable cause) {
-        Faults.tell(listener(), cause);
+        SocketFaults.tell(listener(), cause);
         close(this instanceof UringStream);
     }
 
-    /** Whether the standing read request should give way to another sort. */
+    /** Whether the standing read request must be cancelled, so that one of another kind can replace it. */
     boolean readIsOutdated() {
         return false;
     }
@@ -113,7 +113,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     /** The socket may have become writable. */
     void onWritable() {}
 
-    /** Fires what {@link #fireSoon()} was called for, if anything. */
+    /** Fires what {@link #scheduleEvent()} was called for, if anything. */
     void onDue() throws IOException {}
 
     /** Forgets what was asked of the socket on this driver, such as a send that waits for room. */
@@ -137,7 +137,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     @Override
     public final void attach(Driver to, L events) throws IOException {
         checkOpen();
-        if (phase != Phase.LOOSE) {
+        if (state != SocketState.DETACHED) {
             throw new IllegalStateException("the socket already has a loop");
         }
         if (!(to instanceof UringDriver uring)) {
@@ -147,7 +147,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         slot = uring.add(this);
         driver = uring;
         listener = events;
-        phase = Phase.ATTACHED;
+        state = SocketState.ATTACHED;
         reading = false;
         if (awaitsWritable()) {
             changed();
@@ -164,8 +164,8 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     @Override
     public final void detach() {
-        if (phase == Phase.ATTACHED) {
-            phase = Phase.DETACHING;
+        if (state == SocketState.ATTACHED) {
+            state = SocketState.DETACHING;
             changed();
         }
     }
@@ -180,10 +180,10 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
             return;
         }
         aborting = abort;
-        if (phase == Phase.LOOSE) {
+        if (state == SocketState.DETACHED) {
             closeDescriptor();
         } else {
-            phase = Phase.CLOSING;
+            state = SocketState.CLOSING;
             changed();
         }
     }
@@ -194,7 +194,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     }
 
     private void closeDescriptor() {
-        phase = Phase.CLOSED;
+        state = SocketState.CLOSED;
         if (aborting) {
             raw.abort();
         } else {
@@ -203,12 +203,12 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     }
 
     final boolean isClosing() {
-        return phase == Phase.CLOSING || phase == Phase.CLOSED;
+        return state == SocketState.CLOSING || state == SocketState.CLOSED;
     }
 
     /** Whether it is on a driver and staying there. */
     final boolean isAttached() {
-        return phase == Phase.ATTACHED;
+        return state == SocketState.ATTACHED;
     }
 
     final boolean wantsRead() {
@@ -217,7 +217,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     /** Whether the kernel may be reading, in which case a direct read would race it. */
     final boolean hasReadRequest() {
-        return read != Request.NONE;
+        return read != RequestState.NONE;
     }
 
     final UringDriver driver() {
@@ -232,7 +232,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     /** The driver, unless the seam allows no send now. */
     final UringDriver driverToSend(boolean sending) {
-        if (sending || phase == Phase.DETACHING) {
+        if (sending || state == SocketState.DETACHING) {
             throw new IllegalStateException(sending ? "a send is in flight" : "the socket is leaving its loop");
         }
         return driver();
@@ -246,13 +246,13 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         return requireNonNull(listener);
     }
 
-    /** Notes that what the socket wants, or what it has, is no longer what was last settled. */
+    /** Has the driver call {@link #updateRequests} before its next wait, or lets a leaving socket go. */
     final void changed() {
         if (driver == null) {
             return;
         }
         if (mayLeave()) {
-            fireSoon();
+            scheduleEvent();
         } else if (!inChanged) {
             inChanged = true;
             driver.changed.addLast(this);
@@ -260,7 +260,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     }
 
     /** Has {@link #onDue()} called from a dispatch. */
-    final void fireSoon() {
+    final void scheduleEvent() {
         if (!inDue) {
             inDue = true;
             driver().due.addLast(this);
@@ -269,8 +269,8 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     private boolean mayLeave() {
         return !isAttached()
-                && read == Request.NONE
-                && writable == Request.NONE
+                && read == RequestState.NONE
+                && writable == RequestState.NONE
                 && !sendQueued
                 && !inChanged
                 && !inStarting;
@@ -280,15 +280,15 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         return isAttached() && (awaitsWritable() || awaitsHangUp());
     }
 
-    /** Cancels the requests that it no longer wants, and gets in line to start those that it lacks. */
-    final void settle(SubmissionQueue queue) {
+    /** Cancels the requests that it no longer wants, and joins the queue to start those that it lacks. */
+    final void updateRequests(SubmissionQueue queue) {
         inChanged = false;
-        if (read == Request.STANDING && (!wantsRead() || readIsOutdated() || isChecking())) {
-            read = Request.CANCELLING;
+        if (read == RequestState.ACTIVE && (!wantsRead() || readIsOutdated() || isChecking())) {
+            read = RequestState.CANCELLING;
             queue.cancel(token(Token.CANCEL_READ), token(Token.READ));
         }
-        if (writable == Request.STANDING && !wantsPoll()) {
-            writable = Request.CANCELLING;
+        if (writable == RequestState.ACTIVE && !wantsPoll()) {
+            writable = RequestState.CANCELLING;
             queue.cancel(token(Token.CANCEL_WRITABLE), token(Token.WRITABLE));
         }
         if (!inStarting && (lacksRead() || lacksPoll())) {
@@ -296,29 +296,29 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
             driver().starting.addLast(this);
         }
         if (mayLeave() || canAnswerCheck()) {
-            fireSoon();
+            scheduleEvent();
         }
     }
 
     private boolean lacksRead() {
-        return read == Request.NONE && wantsRead() && !isChecking();
+        return read == RequestState.NONE && wantsRead() && !isChecking();
     }
 
     private boolean lacksPoll() {
-        return writable == Request.NONE && wantsPoll();
+        return writable == RequestState.NONE && wantsPoll();
     }
 
-    /** Its turn has come to queue the requests that it still lacks. */
+    /** Queues the requests that it still lacks, now that the driver has room for them. */
     final void start(SubmissionQueue queue) {
         inStarting = false;
         if (lacksPoll()) {
             // Every io_uring poll also reports that the peer has ended its output. Asking afresh after each refused
             // send would therefore spin on a half-closed connection, where a poll for edges says so once.
-            writable = Request.STANDING;
+            writable = RequestState.ACTIVE;
             queue.pollEdges(token(Token.WRITABLE), raw.fd(), Uapi.POLLOUT);
         }
         if (lacksRead()) {
-            read = Request.STANDING;
+            read = RequestState.ACTIVE;
             if (pollsFirst) {
                 queue.pollOnce(token(Token.READ), raw.fd(), Uapi.POLLIN);
             } else {
@@ -326,13 +326,13 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
             }
         }
         if (mayLeave()) {
-            fireSoon();
+            scheduleEvent();
         }
     }
 
     final void readCompleted(int result, int flags, @Nullable Segment data) throws IOException {
         if ((flags & Uapi.CQE_F_MORE) == 0) {
-            read = Request.NONE;
+            read = RequestState.NONE;
             changed();
         }
         if (pollsFirst) {
@@ -359,7 +359,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     /** Even if the poll failed, trying the send or the connect again tells more. */
     final void writableCompleted(int result, int flags) {
         if ((flags & Uapi.CQE_F_MORE) == 0) {
-            writable = Request.NONE;
+            writable = RequestState.NONE;
         }
         changed();
         if (result > 0 && (result & (Uapi.POLLERR | Uapi.POLLHUP | Uapi.POLLRDHUP)) != 0) {
@@ -372,11 +372,11 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
 
     /** A cancel found nothing. Usually its target had just ended, but one that is between two waits is missed too. */
     final void cancelMissed(int kind) {
-        if (kind == Token.CANCEL_READ && read == Request.CANCELLING) {
-            read = Request.STANDING;
+        if (kind == Token.CANCEL_READ && read == RequestState.CANCELLING) {
+            read = RequestState.ACTIVE;
             changed();
-        } else if (kind == Token.CANCEL_WRITABLE && writable == Request.CANCELLING) {
-            writable = Request.STANDING;
+        } else if (kind == Token.CANCEL_WRITABLE && writable == RequestState.CANCELLING) {
+            writable = RequestState.ACTIVE;
             changed();
         }
     }
@@ -398,7 +398,7 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     /** Something was thrown while this socket was served, which must cost no other. */
     final void fault(Throwable cause) {
         if (isClosing()) {
-            Faults.log("The listener of a closed socket threw", cause);
+            SocketFaults.log("The listener of a closed socket threw", cause);
         } else {
             onFault(cause);
         }
@@ -411,14 +411,14 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
         driver = null;
         listener = null;
         onLeave();
-        if (phase == Phase.DETACHING) {
-            phase = Phase.LOOSE;
-            Faults.fireLastEvent(requireNonNull(events), false);
+        if (state == SocketState.DETACHING) {
+            state = SocketState.DETACHED;
+            SocketFaults.fireLastEvent(requireNonNull(events), false);
             return;
         }
         closeDescriptor();
         if (events != null) {
-            Faults.fireLastEvent(events, true);
+            SocketFaults.fireLastEvent(events, true);
         }
     }
 }

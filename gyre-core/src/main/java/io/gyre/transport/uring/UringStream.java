@@ -8,7 +8,7 @@ import io.gyre.driver.OpenFile;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.PosixSocket;
-import io.gyre.transport.socket.Connects;
+import io.gyre.transport.socket.PendingConnect;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.RawStream;
 import io.gyre.transport.socket.Transfers;
@@ -29,13 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class UringStream extends UringSocket<StreamSocket.Listener> implements StreamSocket, RawStream {
     /** How many small receives in a row bring a socket back to multishot. */
-    private static final byte BULK_PATIENCE = 8;
+    private static final byte SMALL_RECEIVES_TO_LEAVE_BULK = 8;
 
     private static final int DIRECT_READS = 4;
-
-    /** A connect whose event has not fired. It has either ended, perhaps with a failure, or is left to the kernel. */
-    private record Connect(
-            SocketAddress remote, boolean ended, @Nullable IOException failure) {}
 
     private record FilePart(OpenFile file, long position) {}
 
@@ -47,14 +43,14 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     }
 
     private Check check = Check.NONE;
-    private @Nullable Connect connect;
+    private @Nullable PendingConnect connect;
     private boolean connected;
     private boolean inputEnded;
     private boolean multishot;
     private boolean hungUp;
 
-    /** Positive while the peer counts as sending in bulk. */
-    private byte bulk;
+    /** How many more small receives it takes until the peer no longer counts as sending in bulk. */
+    private byte bulkReceivesLeft;
 
     // The send in flight is one or the other. Unless it is queued, it waits for room.
     private @Nullable Segment sendFirst;
@@ -96,13 +92,9 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         if (connect != null) {
             throw new ConnectionPendingException();
         }
-        try {
-            connect = new Connect(remote, Connects.start(raw, remote), null);
-        } catch (IOException e) {
-            connect = new Connect(remote, true, e);
-        }
-        if (connect.ended) {
-            fireSoon();
+        connect = PendingConnect.start(raw, remote);
+        if (connect.done()) {
+            scheduleEvent();
         } else {
             changed();
         }
@@ -110,9 +102,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     @Override
     void onDue() {
-        if (connect != null && connect.ended) {
-            endConnect(connect.failure);
-        }
+        reportConnect();
         if (canAnswerCheck()) {
             answerCheck();
         }
@@ -157,7 +147,11 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         return isClosing() ? UNKNOWN : driver().transfers().undeliveredBytes(raw);
     }
 
-    private void endConnect(@Nullable IOException failure) {
+    private void reportConnect() {
+        if (connect == null || !connect.done()) {
+            return;
+        }
+        IOException failure = connect.failure();
         connect = null;
         if (failure != null) {
             listener().connectFailed(failure);
@@ -185,7 +179,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
      * also stop short at a message that carries descriptors.
      */
     private boolean suitsMultishot() {
-        return bulk == 0 && !hungUp && !isUnix();
+        return bulkReceivesLeft == 0 && !hungUp && !isUnix();
     }
 
     @Override
@@ -216,12 +210,12 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         } else if (data != null) {
             received(data, flags);
         } else if (!Errno.ENOBUFS.is(result)) {
-            endInput(result == 0 ? null : raw.failure(result, "receive from"));
+            reportEndOfInput(result == 0 ? null : raw.failure(result, "receive from"));
         } else if (driver().buffers.isOutOfMemory()) {
             // A receive fails for lack of a buffer even on an idle socket, so repeating it would spin.
             pollFirst();
         } else if (!readIsOutdated()) {
-            // Unless this socket used them up itself, which it will not do again.
+            // A socket that is changing to single receives used the buffers up itself, and is no reason to add more.
             driver().buffers.ranOut();
         }
     }
@@ -239,11 +233,11 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         boolean more =
                 data.length() == ReceiveBuffers.BUFFER_BYTES && ((flags & Uapi.CQE_F_SOCK_NONEMPTY) != 0 || isUnix());
         if (more) {
-            bulk = BULK_PATIENCE;
+            bulkReceivesLeft = SMALL_RECEIVES_TO_LEAVE_BULK;
             changed();
-        } else if (bulk > 0 && !multishot) {
-            // The request has ended, so the socket is already due to be settled.
-            bulk--;
+        } else if (bulkReceivesLeft > 0 && !multishot) {
+            // The request has ended, so the socket is already due to have its requests updated.
+            bulkReceivesLeft--;
         }
         listener().received(data);
         if (more && !hasReadRequest()) {
@@ -259,19 +253,19 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
             try {
                 count = driver().transfers().receiveOrRelease(raw, segment);
             } catch (IOException e) {
-                endInput(e);
+                reportEndOfInput(e);
                 return;
             }
             more = count > 0 && segment.room() == 0;
             if (count > 0) {
                 listener().received(segment);
             } else if (count == Transfers.END) {
-                endInput(null);
+                reportEndOfInput(null);
             }
         }
     }
 
-    private void endInput(@Nullable IOException failure) {
+    private void reportEndOfInput(@Nullable IOException failure) {
         inputEnded = true;
         if (failure == null) {
             listener().endOfInput();
@@ -344,7 +338,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     @Override
     boolean awaitsWritable() {
-        return connect != null ? !connect.ended : isSending() && !sendQueued;
+        return connect != null ? !connect.done() : isSending() && !sendQueued;
     }
 
     @Override
@@ -352,23 +346,12 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         if (!awaitsWritable()) {
             return;
         }
-        if (connect != null) {
-            finishConnect(connect.remote);
-        } else {
+        if (connect == null) {
             retrySend();
+        } else {
+            connect = connect.poll(raw);
+            reportConnect();
         }
-    }
-
-    private void finishConnect(SocketAddress remote) {
-        IOException failure = null;
-        try {
-            if (!Connects.finish(raw, remote)) {
-                return;
-            }
-        } catch (IOException e) {
-            failure = e;
-        }
-        endConnect(failure);
     }
 
     private void retrySend() {

@@ -3,10 +3,10 @@ package io.gyre.transport.kqueue;
 import io.gyre.driver.Network;
 import io.gyre.transport.posix.Abi;
 import io.gyre.transport.posix.Errno;
-import io.gyre.transport.posix.Field;
 import io.gyre.transport.posix.Libc;
 import io.gyre.transport.posix.Platform;
 import io.gyre.transport.posix.Scratch;
+import io.gyre.transport.posix.StructField;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -139,8 +139,8 @@ public final class EmulatedKqueue implements Kqueues {
     }
 
     private static int control(Scratch scratch, Filter filter, int operation, int fd, int mask) {
-        Field.EPOLL_EVENTS.put(scratch.memory, 0, mask);
-        Field.EPOLL_DATA.put(scratch.memory, 0, fd);
+        StructField.EPOLL_EVENTS.put(scratch.memory, 0, mask);
+        StructField.EPOLL_DATA.put(scratch.memory, 0, fd);
         return scratch.call(Libc.EPOLL_CTL, filter.epoll, operation, fd, scratch.address, 0, 0);
     }
 
@@ -152,8 +152,8 @@ public final class EmulatedKqueue implements Kqueues {
         long limit = 0;
         if (timeout != 0) {
             ByteBuffer time = at(timeout, Abi.SIZEOF_TIMESPEC.value);
-            long seconds = Field.TV_SEC.get(time, 0);
-            long nanos = Field.TV_NSEC.get(time, 0);
+            long seconds = StructField.TV_SEC.get(time, 0);
+            long nanos = StructField.TV_NSEC.get(time, 0);
             if (seconds < 0 || seconds > Integer.MAX_VALUE || nanos < 0 || nanos >= 1_000_000_000) {
                 return -Errno.EINVAL.value;
             }
@@ -170,8 +170,8 @@ public final class EmulatedKqueue implements Kqueues {
         int room = Math.min(BATCH, out.remaining() / Kevent.BYTES);
         int count = scratch.call(Libc.EPOLL_WAIT, filter.epoll, scratch.address, room, 0, 0, 0);
         for (int i = 0; i < count; i++) {
-            int fd = (int) Field.EPOLL_DATA.get(scratch.memory, i * EVENT_BYTES);
-            long mask = Field.EPOLL_EVENTS.get(scratch.memory, i * EVENT_BYTES);
+            int fd = (int) StructField.EPOLL_DATA.get(scratch.memory, i * EVENT_BYTES);
+            long mask = StructField.EPOLL_EVENTS.get(scratch.memory, i * EVENT_BYTES);
             int flags = ((mask & (Abi.EPOLLHUP.value | Abi.EPOLLRDHUP.value)) == 0 ? 0 : Kevent.EOF)
                     | ((mask & Abi.EPOLLPRI.value) == 0 ? 0 : Kevent.OOBAND);
             // A closed socket stays in an epoll instance while a forked child holds it, which a kqueue's does not.

@@ -94,7 +94,7 @@ public final class AbiAssertions {
         for (Errno row : Errno.values()) {
             equal(row.name(), row.valueOn(platform));
         }
-        for (Field row : Field.values()) {
+        for (StructField row : StructField.values()) {
             if (row.offsetOn(platform) != Platform.NONE) {
                 equal("offsetof(struct " + row.struct + ", " + row.member + ")", row.offsetOn(platform));
                 require("sizeof(((struct " + row.struct + " *) 0)->" + row.member + ") >= " + row.width);

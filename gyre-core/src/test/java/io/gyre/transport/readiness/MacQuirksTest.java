@@ -16,7 +16,7 @@ import io.gyre.transport.Transport;
 import io.gyre.transport.internal.Networks;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -58,7 +58,7 @@ class MacQuirksTest {
         ReadinessNetwork real = (ReadinessNetwork) Networks.of(transport);
         return Networks.transport(new ReadinessNetwork() {
             @Override
-            protected RawSocket open(ProtocolFamily family, Role role) throws IOException {
+            protected RawSocket open(ProtocolFamily family, SocketRole role) throws IOException {
                 return real.open(family, role);
             }
 
@@ -111,7 +111,7 @@ class MacQuirksTest {
 
     @Test
     void anOptionIsIgnoredOnlyIfTheConnectionRefusesThemAll() throws IOException {
-        RawSocket real = ((ReadinessNetwork) Networks.of(Transport.named("nio"))).open(INET, Role.STREAM);
+        RawSocket real = ((ReadinessNetwork) Networks.of(Transport.named("nio"))).open(INET, SocketRole.STREAM);
         try {
             int[] refusalsLeft = {0};
             Predicate<String> refused = name -> name.equals("setOption") && refusalsLeft[0]-- > 0;

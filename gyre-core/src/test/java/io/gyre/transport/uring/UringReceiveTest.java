@@ -258,7 +258,7 @@ class UringReceiveTest {
             link.peer().close();
             rig.runUntil(socket::readIsOutdated);
 
-            driver.changed.removeFirst().settle(queueThatNoKernelReads());
+            driver.changed.removeFirst().updateRequests(queueThatNoKernelReads());
             socket.readCompleted(-Errno.ECANCELED.value, 0, null);
             rig.runUntil(() -> !link.end().events.isEmpty());
             assertThat(link.end().events).containsExactly("receiveFailed");
@@ -291,7 +291,7 @@ class UringReceiveTest {
             rig.settle();
             UringStream socket = (UringStream) link.end().socket;
             socket.close();
-            ((UringDriver) rig.driver).changed.removeFirst().settle(queueThatNoKernelReads());
+            ((UringDriver) rig.driver).changed.removeFirst().updateRequests(queueThatNoKernelReads());
             rig.settle();
             assertThat(link.end().events).isEmpty();
 

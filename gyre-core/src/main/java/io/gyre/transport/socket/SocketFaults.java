@@ -5,10 +5,10 @@ import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Reports what was unexpectedly thrown in the work for one socket, so that it never reaches the loop. */
-public final class Faults {
+public final class SocketFaults {
     private static final AtomicLong LOGGED = new AtomicLong();
 
-    private Faults() {}
+    private SocketFaults() {}
 
     /** Tells the listener of an open socket, and survives its throwing in turn. */
     public static void tell(Socket.Listener listener, Throwable cause) {

@@ -2,7 +2,7 @@ package io.gyre.transport.posix;
 
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
-import io.gyre.transport.socket.Role;
+import io.gyre.transport.socket.SocketRole;
 import java.io.IOException;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
  * Socket options, with the meanings that the JDK gives them, on the kinds of socket that it allows them on. They are
  * known by name, so that {@code jdk.net}, which loads a library of its own, is not touched unless the user does.
  */
-final class Options {
+final class NativeOptions {
     private static final int MAX_LINGER_SECONDS = 65_535;
 
     private static final int LARGEST_UDP4_PAYLOAD = 65_507;
     private static final int LARGEST_UDP6_PAYLOAD = 65_527;
 
     /** Where the system keeps an option. */
-    private record Place(Abi level, Abi name) {}
+    private record OptionId(Abi level, Abi name) {}
 
-    private Options() {}
+    private NativeOptions() {}
 
     /** Makes a new socket behave as one of the JDK's. */
     static void setDefaults(PosixSocket socket) throws IOException {
@@ -34,17 +34,17 @@ final class Options {
         if (Abi.SO_NOSIGPIPE.exists()) {
             setInt(socket, Abi.SOL_SOCKET, Abi.SO_NOSIGPIPE, 1);
         }
-        if (socket.kind.role() == Role.LISTENING && socket.family() != StandardProtocolFamily.UNIX) {
+        if (socket.kind.role() == SocketRole.LISTENING && socket.family() != StandardProtocolFamily.UNIX) {
             setInt(socket, Abi.SOL_SOCKET, Abi.SO_REUSEADDR, 1);
         }
-        if (socket.kind.role() == Role.PACKET && !socket.kind.sockets().linuxCalls()) {
+        if (socket.kind.role() == SocketRole.PACKET && !socket.kind.sockets().linuxCalls()) {
             // macOS refuses a datagram that is larger than the send buffer, which starts at 9,216 bytes.
             int largest = six ? LARGEST_UDP6_PAYLOAD : LARGEST_UDP4_PAYLOAD;
             if (getInt(socket, Abi.SOL_SOCKET, Abi.SO_SNDBUF) < largest) {
                 setInt(socket, Abi.SOL_SOCKET, Abi.SO_SNDBUF, largest);
             }
         }
-        if (socket.kind.role() == Role.PACKET && Platform.IS_LINUX) {
+        if (socket.kind.role() == SocketRole.PACKET && Platform.IS_LINUX) {
             // Otherwise it receives from every group that any socket on the host has joined. Old kernels refuse.
             trySetInt(socket, Abi.IPPROTO_IP, Abi.IP_MULTICAST_ALL, 0);
             if (six) {
@@ -57,24 +57,24 @@ final class Options {
         if (isPeerCredentials(socket, option)) {
             throw readOnly(option);
         }
-        Place place = place(socket, option);
+        OptionId id = id(socket, option);
         Arguments.checkOption(option, value);
-        if (place.name == Abi.SO_INCOMING_NAPI_ID) {
+        if (id.name == Abi.SO_INCOMING_NAPI_ID) {
             throw readOnly(option);
-        } else if (isDontFragment(place)) {
+        } else if (isDontFragment(id)) {
             int mode = ((Boolean) value ? Abi.IP_PMTUDISC_DO : Abi.IP_PMTUDISC_DONT).value;
-            setInt(socket, place.level, place.name, mode);
+            setInt(socket, id.level, id.name, mode);
             // IPv6 numbers its modes as IPv4 does, and a dual-stack socket needs both.
             trySetInt(socket, Abi.IPPROTO_IP, Abi.IP_MTU_DISCOVER, mode);
         } else if (value instanceof NetworkInterface via) {
             Multicast.setInterface(socket, via);
-        } else if (isLinger(place)) {
-            setLinger(socket, place, (Integer) value);
+        } else if (isLinger(id)) {
+            setLinger(socket, id, (Integer) value);
         } else {
             int number = value instanceof Boolean on ? (on ? 1 : 0) : (Integer) value;
-            setInt(socket, place.level, place.name, number);
+            setInt(socket, id.level, id.name, number);
             // Linux applies a dual-stack socket's IPv4 options to its IPv4 traffic.
-            if (place.level == Abi.IPPROTO_IPV6 && Platform.IS_LINUX) {
+            if (id.level == Abi.IPPROTO_IPV6 && Platform.IS_LINUX) {
                 trySetInt(socket, Abi.IPPROTO_IP, Abi.valueOf(option.name()), number);
             }
         }
@@ -87,51 +87,54 @@ final class Options {
     private static boolean isPeerCredentials(PosixSocket socket, SocketOption<?> option) {
         return option.name().equals("SO_PEERCRED")
                 && socket.family() == StandardProtocolFamily.UNIX
-                && socket.kind.role() == Role.STREAM;
+                && socket.kind.role() == SocketRole.STREAM;
     }
 
-    private static boolean isDontFragment(Place place) {
-        return place.name == Abi.IP_MTU_DISCOVER || place.name == Abi.IPV6_MTU_DISCOVER;
+    private static boolean isDontFragment(OptionId id) {
+        return id.name == Abi.IP_MTU_DISCOVER || id.name == Abi.IPV6_MTU_DISCOVER;
     }
 
     static @Nullable Object get(PosixSocket socket, SocketOption<?> option) throws IOException {
         if (isPeerCredentials(socket, option)) {
             return PeerCredentials.of(socket);
         }
-        Place place = place(socket, option);
+        OptionId id = id(socket, option);
         if (option.type() == NetworkInterface.class) {
             return Multicast.getInterface(socket);
         }
-        if (isLinger(place)) {
-            try (Scratch scratch = read(socket, place.level, place.name, Abi.SIZEOF_LINGER.value)) {
-                return Field.L_ONOFF.get(scratch.memory, 0) == 0 ? -1 : (int) Field.L_LINGER.get(scratch.memory, 0);
+        if (isLinger(id)) {
+            try (Scratch scratch = read(socket, id.level, id.name, Abi.SIZEOF_LINGER.value)) {
+                return StructField.L_ONOFF.get(scratch.memory, 0) == 0
+                        ? -1
+                        : (int) StructField.L_LINGER.get(scratch.memory, 0);
             }
         }
-        int number = getInt(socket, place.level, place.name);
+        int number = getInt(socket, id.level, id.name);
         if (option.type() == Boolean.class) {
-            return isDontFragment(place) ? number == Abi.IP_PMTUDISC_DO.value : number != 0;
+            return isDontFragment(id) ? number == Abi.IP_PMTUDISC_DO.value : number != 0;
         }
         // Linux doubles a buffer's size for its own bookkeeping, and reports that.
-        boolean doubled = Platform.IS_LINUX && (place.name == Abi.SO_SNDBUF || place.name == Abi.SO_RCVBUF);
+        boolean doubled = Platform.IS_LINUX && (id.name == Abi.SO_SNDBUF || id.name == Abi.SO_RCVBUF);
         return doubled ? number / 2 : number;
     }
 
-    private static Place place(PosixSocket socket, SocketOption<?> option) {
-        Role role = socket.kind.role();
+    private static OptionId id(PosixSocket socket, SocketOption<?> option) {
+        SocketRole role = socket.kind.role();
         boolean inet = socket.family() != StandardProtocolFamily.UNIX;
         boolean six = socket.family() == StandardProtocolFamily.INET6;
-        boolean tcp = inet && role != Role.PACKET;
-        boolean connection = inet && role == Role.STREAM;
-        boolean udp = role == Role.PACKET;
+        boolean tcp = inet && role != SocketRole.PACKET;
+        boolean connection = inet && role == SocketRole.STREAM;
+        boolean udp = role == SocketRole.PACKET;
         Abi ip = six ? Abi.IPPROTO_IPV6 : Abi.IPPROTO_IP;
-        Place place = switch (option.name()) {
+        OptionId id = switch (option.name()) {
             case "SO_RCVBUF" -> when(true, Abi.SOL_SOCKET, Abi.SO_RCVBUF);
-            case "SO_SNDBUF" -> when(role != Role.LISTENING, Abi.SOL_SOCKET, Abi.SO_SNDBUF);
+            case "SO_SNDBUF" -> when(role != SocketRole.LISTENING, Abi.SOL_SOCKET, Abi.SO_SNDBUF);
             case "SO_REUSEADDR" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEADDR);
             case "SO_REUSEPORT" -> when(inet, Abi.SOL_SOCKET, Abi.SO_REUSEPORT);
             case "SO_KEEPALIVE" -> when(connection, Abi.SOL_SOCKET, Abi.SO_KEEPALIVE);
             case "SO_BROADCAST" -> when(udp, Abi.SOL_SOCKET, Abi.SO_BROADCAST);
-            case "SO_LINGER" -> when(role == Role.STREAM, Abi.SOL_SOCKET, either(Abi.SO_LINGER, Abi.SO_LINGER_SEC));
+            case "SO_LINGER" ->
+                when(role == SocketRole.STREAM, Abi.SOL_SOCKET, either(Abi.SO_LINGER, Abi.SO_LINGER_SEC));
             case "SO_INCOMING_NAPI_ID" -> when(inet, Abi.SOL_SOCKET, Abi.SO_INCOMING_NAPI_ID);
             case "TCP_NODELAY" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_NODELAY);
             case "TCP_QUICKACK" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_QUICKACK);
@@ -146,29 +149,29 @@ final class Options {
             case "IP_MULTICAST_LOOP" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_LOOP : Abi.IP_MULTICAST_LOOP);
             default -> null;
         };
-        if (place == null) {
+        if (id == null) {
             throw Failures.unsupported(option, socket.kind.sockets().transport());
         }
-        return place;
+        return id;
     }
 
-    private static @Nullable Place when(boolean applies, Abi level, Abi name) {
-        return applies && name.exists() ? new Place(level, name) : null;
+    private static @Nullable OptionId when(boolean applies, Abi level, Abi name) {
+        return applies && name.exists() ? new OptionId(level, name) : null;
     }
 
     private static Abi either(Abi linux, Abi darwin) {
         return linux.exists() ? linux : darwin;
     }
 
-    private static boolean isLinger(Place place) {
-        return place.name == Abi.SO_LINGER || place.name == Abi.SO_LINGER_SEC;
+    private static boolean isLinger(OptionId id) {
+        return id.name == Abi.SO_LINGER || id.name == Abi.SO_LINGER_SEC;
     }
 
-    private static void setLinger(PosixSocket socket, Place place, int seconds) throws IOException {
+    private static void setLinger(PosixSocket socket, OptionId id, int seconds) throws IOException {
         try (Scratch scratch = new Scratch(Abi.SIZEOF_LINGER.value)) {
-            Field.L_ONOFF.put(scratch.memory, 0, seconds < 0 ? 0 : 1);
-            Field.L_LINGER.put(scratch.memory, 0, Math.clamp(seconds, 0, MAX_LINGER_SECONDS));
-            check(write(socket, place.level, place.name, scratch, Abi.SIZEOF_LINGER.value), "setting", place.name);
+            StructField.L_ONOFF.put(scratch.memory, 0, seconds < 0 ? 0 : 1);
+            StructField.L_LINGER.put(scratch.memory, 0, Math.clamp(seconds, 0, MAX_LINGER_SECONDS));
+            check(write(socket, id.level, id.name, scratch, Abi.SIZEOF_LINGER.value), "setting", id.name);
             socket.lingers = seconds > 0;
         }
     }

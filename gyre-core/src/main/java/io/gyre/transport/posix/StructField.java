@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
  * <p>Some members are wider on one platform or C library than on another, such as {@code msg_iovlen}. Their low bytes
  * serve everywhere, as long as the struct is cleared first.
  */
-public enum Field {
+public enum StructField {
     SA_LEN("sockaddr", "sa_len", 1, NONE, 0),
     SA_FAMILY("sockaddr", "sa_family", 1, 0, 1),
     SIN_PORT("sockaddr_in", "sin_port", 2, 2, 2),
@@ -60,11 +60,11 @@ public enum Field {
     private final int linuxArm;
     private final int darwin;
 
-    Field(String struct, String member, int width, int linux, int darwin) {
+    StructField(String struct, String member, int width, int linux, int darwin) {
         this(struct, member, width, linux, linux, darwin);
     }
 
-    Field(String struct, String member, int width, int linuxX86, int linuxArm, int darwin) {
+    StructField(String struct, String member, int width, int linuxX86, int linuxArm, int darwin) {
         this.struct = struct;
         this.member = member;
         this.width = width;

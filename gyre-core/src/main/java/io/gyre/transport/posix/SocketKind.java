@@ -1,13 +1,13 @@
 package io.gyre.transport.posix;
 
-import io.gyre.transport.socket.Role;
 import io.gyre.transport.socket.SocketFile;
+import io.gyre.transport.socket.SocketRole;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** What a socket is. On Linux, all that one listening socket accepts share one of these, which keeps each of them small. */
-final class Kind {
+final class SocketKind {
     /** A Unix domain listener's. */
     @Nullable
     SocketFile file;
@@ -18,10 +18,10 @@ final class Kind {
 
     private final Sockets sockets;
     private final ProtocolFamily family;
-    private final Role role;
-    private @Nullable Kind accepted;
+    private final SocketRole role;
+    private @Nullable SocketKind accepted;
 
-    Kind(Sockets sockets, ProtocolFamily family, Role role) {
+    SocketKind(Sockets sockets, ProtocolFamily family, SocketRole role) {
         this.sockets = sockets;
         this.family = family;
         this.role = role;
@@ -35,14 +35,14 @@ final class Kind {
         return family;
     }
 
-    Role role() {
+    SocketRole role() {
         return role;
     }
 
     /** The kind of the sockets that a listening socket accepts. */
-    Kind accepted() {
+    SocketKind accepted() {
         if (accepted == null) {
-            accepted = new Kind(sockets, family, Role.STREAM);
+            accepted = new SocketKind(sockets, family, SocketRole.STREAM);
         }
         return accepted;
     }

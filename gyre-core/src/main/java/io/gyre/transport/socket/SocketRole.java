@@ -1,7 +1,7 @@
 package io.gyre.transport.socket;
 
 /** What a socket is for. */
-public enum Role {
+public enum SocketRole {
     STREAM,
     LISTENING,
     PACKET
