@@ -59,28 +59,28 @@ public final class Buffer extends ByteSequence {
 
     @Override
     Chain chain() {
-        return open();
+        return checked();
     }
 
     /** {@return the number of bytes, or {@link Integer#MAX_VALUE} if there are more} */
     @Override
     public int size() {
-        return (int) Math.min(open().size, Integer.MAX_VALUE);
+        return (int) Math.min(checked().size, Integer.MAX_VALUE);
     }
 
     @Override
     public boolean isEmpty() {
-        return open().size == 0;
+        return checked().size == 0;
     }
 
     /** Drops the first bytes. */
     public void skip(int length) {
-        holding(0, length).skip(length);
+        requireRange(0, length).skip(length);
     }
 
     /** Drops every byte. */
     public void clear() {
-        open().clear();
+        checked().clear();
     }
 
     @Override
@@ -90,36 +90,36 @@ public final class Buffer extends ByteSequence {
 
     @Override
     public int indexOf(byte value, int from) {
-        return Math.toIntExact(Scan.indexOf(open(), value, Math.max(from, 0)));
+        return Math.toIntExact(Scan.indexOf(checked(), value, Math.max(from, 0)));
     }
 
     @Override
     public byte getByte(int index) {
-        Segment first = firstHolding(index, 1);
+        Segment first = firstIfItHolds(index, 1);
         return first != null ? Memory.getByte(first, first.head + index) : (byte) getAcross(index, 1);
     }
 
     @Override
     public short getShort(int index) {
-        Segment first = firstHolding(index, Short.BYTES);
+        Segment first = firstIfItHolds(index, Short.BYTES);
         return first != null ? first.memory.getShort(first.head + index) : (short) getAcross(index, Short.BYTES);
     }
 
     @Override
     public int getInt(int index) {
-        Segment first = firstHolding(index, Integer.BYTES);
+        Segment first = firstIfItHolds(index, Integer.BYTES);
         return first != null ? Memory.getInt(first, first.head + index) : (int) getAcross(index, Integer.BYTES);
     }
 
     @Override
     public long getLong(int index) {
-        Segment first = firstHolding(index, Long.BYTES);
+        Segment first = firstIfItHolds(index, Long.BYTES);
         return first != null ? first.memory.getLong(first.head + index) : getAcross(index, Long.BYTES);
     }
 
     @Override
     public Bytes getBytes(int index, int length) {
-        holding(index, length);
+        requireRange(index, length);
         byte[] array = new byte[length];
         copy(index, array, 0, length);
         return new Bytes(array);
@@ -127,7 +127,7 @@ public final class Buffer extends ByteSequence {
 
     @Override
     public String getString(int index, int length, Charset charset) {
-        Segment first = firstHolding(index, length);
+        Segment first = firstIfItHolds(index, length);
         return first != null && first.array != null && length >= 0
                 ? Text.decode(first.array, first.head + index, length, charset)
                 : getBytes(index, length).toString(charset);
@@ -135,7 +135,7 @@ public final class Buffer extends ByteSequence {
 
     /** Copies bytes from an index on, until the target is full or they run out, and returns how many. */
     public int get(int index, ByteBuffer target) {
-        int length = (int) Math.min(holding(index, 0).size - index, target.remaining());
+        int length = (int) Math.min(requireRange(index, 0).size - index, target.remaining());
         Scan.copy(chain, index, target, target.position(), length);
         target.position(target.position() + length);
         return length;
@@ -209,7 +209,7 @@ public final class Buffer extends ByteSequence {
     /** Takes exactly {@code length} bytes into an array. */
     public void read(byte[] target, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, target.length);
-        holding(0, length);
+        requireRange(0, length);
         copy(0, target, offset, length);
         chain.skip(length);
     }
@@ -242,40 +242,40 @@ public final class Buffer extends ByteSequence {
 
     /** Drops the first bytes, such as a header, and {@linkplain #lend(int) lends} the next. */
     public Buffer lend(int skipped, int length) {
-        Buffer frame = lease == null ? null : lease.lendNext(open(), skipped, length);
-        return frame != null ? frame : lendAfresh(skipped, length);
+        Buffer frame = lease == null ? null : lease.lendNext(checked(), skipped, length);
+        return frame != null ? frame : lendFromNewSegment(skipped, length);
     }
 
-    private Buffer lendAfresh(int skipped, int length) {
-        holding(skipped, length).skip(skipped);
+    private Buffer lendFromNewSegment(int skipped, int length) {
+        requireRange(skipped, length).skip(skipped);
         Buffer frame = lease == null ? null : lease.lend(chain, length);
         return frame != null ? frame : new Buffer().write(this, length);
     }
 
     /** Adds the low eight bits of a value. */
     public Buffer writeByte(int value) {
-        Segment last = open().writable(1);
+        Segment last = checked().writable(1);
         Memory.putByte(last, last.tail, (byte) value);
         return wrote(last, 1);
     }
 
     /** Adds the low sixteen bits of a value. */
     public Buffer writeShort(int value) {
-        Segment last = open().writable(Short.BYTES);
+        Segment last = checked().writable(Short.BYTES);
         last.memory.putShort(last.tail, (short) value);
         return wrote(last, Short.BYTES);
     }
 
     /** Adds four bytes. */
     public Buffer writeInt(int value) {
-        Segment last = open().writable(Integer.BYTES);
+        Segment last = checked().writable(Integer.BYTES);
         Memory.putInt(last, last.tail, value);
         return wrote(last, Integer.BYTES);
     }
 
     /** Adds eight bytes. */
     public Buffer writeLong(long value) {
-        Segment last = open().writable(Long.BYTES);
+        Segment last = checked().writable(Long.BYTES);
         last.memory.putLong(last.tail, value);
         return wrote(last, Long.BYTES);
     }
@@ -317,38 +317,38 @@ public final class Buffer extends ByteSequence {
 
     /** Adds a value. A large one is referred to, not copied. */
     public Buffer write(Bytes bytes) {
-        open().writeImmutable(bytes.array);
+        checked().writeImmutable(bytes.array);
         return this;
     }
 
     /** Adds a copy of an array. */
     public Buffer write(byte[] source) {
-        open().write(source, 0, source.length);
+        checked().write(source, 0, source.length);
         return this;
     }
 
     /** Adds a copy of part of an array. */
     public Buffer write(byte[] source, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, source.length);
-        open().write(source, offset, length);
+        checked().write(source, offset, length);
         return this;
     }
 
     /** Adds the source's remaining bytes, and moves its position past them. */
     public Buffer write(ByteBuffer source) {
-        open().write(source, source.position(), source.remaining());
+        checked().write(source, source.position(), source.remaining());
         source.position(source.limit());
         return this;
     }
 
     /** Moves every byte of another buffer to the end of this one. Large runs are relinked, not copied. */
     public Buffer write(Buffer source) {
-        return move(source, source.open().size);
+        return move(source, source.checked().size);
     }
 
     /** Moves the first bytes of another buffer to the end of this one. */
     public Buffer write(Buffer source, int length) {
-        source.holding(0, length);
+        source.requireRange(0, length);
         return move(source, length);
     }
 
@@ -369,7 +369,7 @@ public final class Buffer extends ByteSequence {
      */
     public Buffer setUnsigned(int index, int width, long value) {
         Numbers.requireFits(value, width);
-        Edit.setNumber(holding(index, width), index, width, value);
+        Edit.setNumber(requireRange(index, width), index, width, value);
         return this;
     }
 
@@ -383,7 +383,7 @@ public final class Buffer extends ByteSequence {
      * with the first. Like {@code set}, it never changes a {@link Bytes} that was written to this buffer.
      */
     public Buffer mask(int index, int length, int key) {
-        Edit.mask(holding(index, length), index, length, key);
+        Edit.mask(requireRange(index, length), index, length, key);
         return this;
     }
 
@@ -403,7 +403,8 @@ public final class Buffer extends ByteSequence {
         return lease == null || lease.isHeld() ? "Buffer[" + chain.size + " bytes]" : "Buffer[no longer lent]";
     }
 
-    private Chain open() {
+    /** The chain, once it is clear that the caller may use this buffer. */
+    private Chain checked() {
         if (lease != null && !lease.isHeld()) {
             throw new IllegalStateException("this buffer was lent to a callback and is used outside it, or on another"
                     + " thread; take what you want to keep with readBytes()");
@@ -411,26 +412,26 @@ public final class Buffer extends ByteSequence {
         return chain;
     }
 
-    private Chain holding(int index, int length) {
-        if ((index | length) < 0 || (long) index + length > open().size) {
+    private Chain requireRange(int index, int length) {
+        if ((index | length) < 0 || (long) index + length > checked().size) {
             throw outOfRange(index, length);
         }
         return chain;
     }
 
     /** The first segment, if the bytes are all in it. */
-    private @Nullable Segment firstHolding(int index, int length) {
-        Segment first = open().first;
+    private @Nullable Segment firstIfItHolds(int index, int length) {
+        Segment first = checked().first;
         return first != null && index >= 0 && index <= first.length() - length ? first : null;
     }
 
     private long getAcross(int index, int width) {
-        return Scan.number(holding(index, width), index, width);
+        return Scan.number(requireRange(index, width), index, width);
     }
 
     private IndexOutOfBoundsException outOfRange(int index, int length) {
         return new IndexOutOfBoundsException(
-                "asked for " + length + " bytes at index " + index + " of a buffer that holds " + open().size);
+                "asked for " + length + " bytes at index " + index + " of a buffer that holds " + checked().size);
     }
 
     private void copy(int index, byte[] target, int offset, int length) {
@@ -446,7 +447,7 @@ public final class Buffer extends ByteSequence {
         if (source == this) {
             throw new IllegalArgumentException("a buffer cannot be written to itself");
         }
-        source.chain.moveTo(open(), length);
+        source.chain.moveTo(checked(), length);
         return this;
     }
 

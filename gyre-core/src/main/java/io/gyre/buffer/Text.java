@@ -7,14 +7,15 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 
 /**
- * Converts with String's own intrinsics, and refuses what they would have replaced: a substitute is a lost character.
+ * Converts between text and bytes with String's own fast methods. Those replace what they cannot convert, which would
+ * lose a character, so such input is found and refused.
  */
 final class Text {
     private Text() {}
 
     static String decode(byte[] bytes, int offset, int length, Charset charset) {
         String text = new String(bytes, offset, length, charset);
-        // Free for Latin-1 text, which cannot hold this character.
+        // Invalid bytes show as the replacement character. The search costs nothing for Latin-1 text, which has none.
         if (text.indexOf('\uFFFD') >= 0) {
             requireValid(ByteBuffer.wrap(bytes, offset, length).slice(), charset);
         }
@@ -38,7 +39,7 @@ final class Text {
         return bytes;
     }
 
-    // Half of a pair is all that UTF-8 cannot carry. For Latin-1 text the JIT drops the whole loop.
+    // An unpaired surrogate is the only thing that UTF-8 cannot encode. For Latin-1 text the JIT drops this loop.
     private static boolean hasSurrogate(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i))) {

@@ -43,7 +43,8 @@ final class BodyDecoder<H> implements Decoder<BodyPart<H>> {
 
     @Override
     public @Nullable BodyPart<H> decodeLast(Buffer in, Limits limits) throws Exception {
-        // A header that only the end of input completed can have a body, and more headers, behind it.
+        // The headers' decoder may have waited for the end of input to finish a header, so the bytes that are left can
+        // still hold a body and more headers.
         BodyPart<H> part = decode(in, limits);
         if (part != null) {
             return part;

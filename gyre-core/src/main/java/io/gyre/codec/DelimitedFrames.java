@@ -36,7 +36,8 @@ final class DelimitedFrames implements Encoder<Bytes> {
         longestFirst = delimiters.stream()
                 .sorted(Comparator.comparingInt(Bytes::size).reversed())
                 .toArray(Bytes[]::new);
-        // One that begins a longer one could swallow the start of the next frame. The longest never does.
+        // If the delimiter that is written were the start of a longer one, the peer could take the next frame's first
+        // bytes for the rest of that. The longest delimiter is always safe, so there is one to find.
         written = delimiters.stream()
                 .filter(delimiter -> matchAt(new Buffer().write(delimiter), 0, false) != UNDECIDED)
                 .findFirst()
@@ -49,17 +50,17 @@ final class DelimitedFrames implements Encoder<Bytes> {
 
     @Override
     public void encode(Bytes frame, Buffer out) {
-        // Searched as the peer will, which also finds a delimiter that only starts in the frame.
+        // This searches the bytes as the peer will, so it also finds a delimiter that only starts inside the frame.
         Buffer wire = new Buffer().write(frame).write(written);
-        int end = find(wire, 0, false);
-        if (end < frame.size()) {
-            throw new IllegalArgumentException("a frame to send has a delimiter, or the start of one, at index " + end
-                    + ", so it would arrive cut short");
+        int delimiterAt = find(wire, 0, false);
+        if (delimiterAt < frame.size()) {
+            throw new IllegalArgumentException("a frame to send has a delimiter, or the start of one, at index "
+                    + delimiterAt + ", so it would arrive cut short");
         }
         out.write(wire);
     }
 
-    /** The first index at which a delimiter starts or may yet, or else the size. */
+    /** The first index at which a delimiter starts, or may start once more bytes arrive. Otherwise the size. */
     private int find(Buffer in, int from, boolean ended) {
         int size = in.size();
         int at = nextFirstByte(in, from, size);

@@ -95,7 +95,7 @@ public final class LengthField {
         return INCOMPLETE;
     }
 
-    /** How many bytes follow the first frame's field. With the offset added, it still fits a long. */
+    /** How many bytes follow the first frame's field. It is never negative, also with the offset added. */
     long following(Buffer in, int widthIn) throws ProtocolException {
         long value = width == VARINT ? varintAt(in, widthIn) : fixedAt(in);
         long following = value + adjustment;

@@ -39,19 +39,19 @@ final class Lines {
 
         @Override
         public @Nullable String decode(Buffer in, Limits limits) throws LimitExceededException {
-            int end = in.indexOf(LF, searched);
-            if (end < 0) {
+            int lineFeedAt = in.indexOf(LF, searched);
+            if (lineFeedAt < 0) {
                 searched = in.size();
                 if (searched > limits.maxFrameBytes()) {
                     limits.checkFrame(withoutCr(in, searched));
                 }
                 return null;
             }
-            int length = withoutCr(in, end);
+            int length = withoutCr(in, lineFeedAt);
             limits.checkFrame(length);
             searched = 0;
             String line = in.readString(length, charset);
-            in.skip(end + 1 - length);
+            in.skip(lineFeedAt + 1 - length);
             return line;
         }
 
@@ -63,17 +63,17 @@ final class Lines {
             return length == 0 ? null : in.readString(length, charset);
         }
 
-        private static int withoutCr(Buffer in, int end) {
-            return end > 0 && in.getByte(end - 1) == CR ? end - 1 : end;
+        private static int withoutCr(Buffer in, int length) {
+            return length > 0 && in.getByte(length - 1) == CR ? length - 1 : length;
         }
     }
 
-    // A record, because the JIT trusts its fields to be final.
+    // This is a record because the JIT treats a record's fields as constants.
     private record LineEncoder(Charset charset, boolean crlf) implements Encoder<String> {
         @Override
         public void encode(String line, Buffer out) {
             int start = out.size();
-            // Sought in the bytes, eight at a time; String.indexOf goes through a short line's tail one by one.
+            // The bytes are searched and not the string, because for a short line that is faster than String.indexOf.
             if (out.writeString(line, charset).indexOf(LF, start) >= 0) {
                 throw new IllegalArgumentException("a line to send contains LF at index " + line.indexOf(LF)
                         + ", so it would arrive as two lines");

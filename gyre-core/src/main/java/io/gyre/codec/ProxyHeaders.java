@@ -61,17 +61,17 @@ final class ProxyHeaders {
     }
 
     private static @Nullable ProxyHeader readText(Buffer in) throws ProtocolException {
-        int end = in.indexOf((byte) '\n');
-        if ((end < 0 ? in.size() : end) >= LONGEST_LINE) {
+        int lineFeedAt = in.indexOf((byte) '\n');
+        if ((lineFeedAt < 0 ? in.size() : lineFeedAt) >= LONGEST_LINE) {
             throw bad("does not end within " + LONGEST_LINE + " bytes");
         }
-        if (end < 0) {
+        if (lineFeedAt < 0) {
             return null;
         }
-        if (in.getByte(end - 1) != '\r') {
+        if (in.getByte(lineFeedAt - 1) != '\r') {
             throw bad("ends in LF without CR");
         }
-        String line = in.readString(end + 1, ISO_8859_1).substring(0, end - 1);
+        String line = in.readString(lineFeedAt + 1, ISO_8859_1).substring(0, lineFeedAt - 1);
         String[] words = line.split(" ", -1);
         if (words[1].equals("UNKNOWN")) {
             return new ProxyHeader(1, null, null, List.of());
@@ -91,7 +91,7 @@ final class ProxyHeaders {
                 return new InetSocketAddress(literal, Integer.parseInt(port));
             }
         } catch (IllegalArgumentException _) {
-            // Well spelt but out of range, which gets the same error.
+            // The form is right but a number is out of range, which gets the same error.
         }
         throw bad("has " + Dump.of(host + " " + port) + " for an " + (v4 ? "IPv4" : "IPv6") + " address and port");
     }
@@ -109,7 +109,7 @@ final class ProxyHeaders {
         if (command == RELAYED && (family > UNIX || protocol > DATAGRAM)) {
             throw bad("has the unknown family and protocol 0x" + Integer.toHexString(family << 4 | protocol));
         }
-        int length = FIXED_BYTES + (in.getShort(14) & 0xffff);
+        int length = FIXED_BYTES + (int) in.getUnsigned(14, Short.BYTES);
         if (in.size() < length) {
             return null;
         }

@@ -51,7 +51,7 @@ final class TextStream implements Decoder<String> {
         CoderResult result = decoder.decode(bytes.flip(), chars, false);
         in.skip(bytes.position());
         offset += bytes.position();
-        // The text before a fault is delivered first, wherever the reads were split. The next call meets it again.
+        // The text before invalid bytes is delivered first, however the reads were split. The next call then fails.
         if (result.isError() && chars.position() == 0) {
             throw new MalformedTextException(
                     "the bytes at offset " + offset + " are not valid " + decoder.charset(), null);

@@ -8,7 +8,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Lets users' tasks into a loop, or says why not. A loop with no bound pays nothing for there being one. */
+/** Lets users' tasks into a loop, or says why not. Tasks are counted only if the loop has a bound on them. */
 final class Admission {
     private final LoopCore core;
     private final int bound;

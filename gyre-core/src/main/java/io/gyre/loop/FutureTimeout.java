@@ -28,7 +28,7 @@ final class FutureTimeout<T extends @Nullable Object> extends Timer {
             timeout.discard(null);
         }
         source.addListener(_ -> source.copyTo(timeout.limited));
-        timeout.limited.addListener(_ -> timeout.settled());
+        timeout.limited.addListener(_ -> timeout.cleanUp());
         return timeout.limited;
     }
 
@@ -38,7 +38,7 @@ final class FutureTimeout<T extends @Nullable Object> extends Timer {
         }
     }
 
-    private void settled() {
+    private void cleanUp() {
         if (core.inLoop()) {
             core.disarm(this);
         }

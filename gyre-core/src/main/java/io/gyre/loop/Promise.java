@@ -139,7 +139,9 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
         return this;
     }
 
-    /** Runs the listeners. A promise has one at a time, which is what keeps a late listener behind the earlier ones. */
+    /**
+     * Runs the listeners. A promise has only one notifier at a time, so a late listener runs after the earlier ones.
+     */
     private final class Notifier implements Runnable {
         void schedule() {
             if (!core.deliver(this)) {
@@ -217,7 +219,7 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
         await(Long.MAX_VALUE);
         Throwable cause = cause();
         if (cause == null) {
-            return resultNow(); // Ahead of the switch, whose first use links a call site.
+            return resultNow(); // This stays out of the switch, whose first use is slow and would delay start-up.
         }
         switch (cause) {
             case IOException e -> throw CallerFrames.addTo(e);

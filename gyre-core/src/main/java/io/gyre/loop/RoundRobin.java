@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 final class RoundRobin implements Chooser {
-    // Unsigned and 64 bits wide: at a choice a nanosecond, it wraps after five centuries.
+    // The count is unsigned and 64 bits wide, so even at one choice a nanosecond it wraps only after five centuries.
     private final AtomicLong choices;
 
     RoundRobin(long start) {

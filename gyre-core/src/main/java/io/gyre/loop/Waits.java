@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * for a simulation in place of driving it.
  */
 final class Waits {
-    /** How long a thread gets to exit after its loop has ended. Only a listener of that end can keep it. */
+    /** How long a thread gets to exit after its loop has ended. Only a slow listener of that end can delay it. */
     static final long JOIN_NANOS = 1_000_000_000;
 
     private Waits() {}
@@ -105,7 +105,7 @@ final class Waits {
         }
     }
 
-    /** Waits for the end. An interrupt hurries it, and is kept for the caller. */
+    /** Waits for the end. An interrupt turns the shutdown into an immediate one, and is kept for the caller. */
     static void untilTerminated(ExecutorService service) {
         boolean interrupted = false;
         for (boolean ended = false; !ended; ) {

@@ -146,7 +146,7 @@ class CoalescingTest {
         assertThat(pauses()).isEmpty();
     }
 
-    /** The clock stands still while the loop lingers, so the count ends it, and shows as readings. */
+    /** The clock stands still while the loop pauses for tasks, so the count ends it, and shows as readings. */
     @ParameterizedTest
     @CsvSource({
         "40, 20, false, true",
@@ -155,7 +155,7 @@ class CoalescingTest {
         "40, 20, true, false",
         "5000, 20, false, false"
     })
-    void aLoopLingersOnlyOnceItHasCaughtUpWithAFloodOfTasksAndHasNoIo(
+    void aLoopPausesForTasksOnlyOnceItHasCaughtUpWithAFloodOfTasksAndHasNoIo(
             int tasks, long nanosForATask, boolean io, boolean lingers) {
         for (int i = 0; i < tasks; i++) {
             sim.loop.execute(() -> sim.now += nanosForATask);

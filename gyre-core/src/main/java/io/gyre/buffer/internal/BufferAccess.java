@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import org.jspecify.annotations.Nullable;
 
-/** The way into a {@link Buffer} for the layers above, which its public API must not show. */
+/** Gives Gyre's other packages the parts of a {@link Buffer} that its public API must not show. */
 public abstract class BufferAccess {
     private static @Nullable BufferAccess installed;
 

@@ -21,7 +21,7 @@ public final class Chain {
     /** Below this, copying is cheaper than another segment to walk and send. */
     private static final int LINK_BYTES = 2048;
 
-    /** Stands in for the chain of a buffer that is at rest. It is shared, and stays empty. */
+    /** Stands in for the chain of an idle connection's buffer, which so needs none. It is shared, and stays empty. */
     public static final Chain RESTING = new Chain(null);
 
     private static final int FIRST_HEAP_BYTES = 64;
@@ -29,6 +29,7 @@ public final class Chain {
     /** Null for a chain that grows on the heap. */
     public final @Nullable SegmentPool pool;
 
+    // These are plain fields, because parsing and sending touch them for every message.
     public @Nullable Segment first;
     public @Nullable Segment last;
     public long size;
@@ -40,7 +41,9 @@ public final class Chain {
         this.pool = pool;
     }
 
-    /** The last segment, or a new one if it has less room than a few bytes. The caller must then write to it. */
+    /**
+     * A last segment with room for up to eight bytes. The caller must write to it, or call {@link #dropLastIfEmpty}.
+     */
     public Segment writable(int bytes) {
         Segment segment = last;
         return segment != null && segment.room() >= bytes ? segment : grow(bytes, true);
@@ -99,7 +102,10 @@ public final class Chain {
         size += length;
     }
 
-    /** Takes over a segment that a driver filled. A few bytes behind others are copied, so as not to pin it. */
+    /**
+     * Takes over a segment that a driver filled. If it is mostly empty and bytes are waiting, it is copied and
+     * released.
+     */
     public void append(Segment segment) {
         if (first == null || worthLinking(segment)) {
             link(segment);
@@ -135,13 +141,13 @@ public final class Chain {
             moveSegments(target, length);
             return;
         }
-        boolean stays = outlasts(from, count);
+        boolean stays = staysLinked(from, count);
         int head = from.head;
         int tail = to.tail;
         from.head = head + count;
         size -= count;
         target.wrote(to, count);
-        // After the counting, as the JIT must reload every field once it has copied.
+        // The copy comes after the bookkeeping, because the JIT has to reload every field after a copy.
         Memory.copy(from, head, to, tail, count);
         if (!stays) {
             dropFirst();
@@ -214,7 +220,7 @@ public final class Chain {
 
     /** Drops bytes that all lie in the first segment, which the caller has at hand. */
     public void consume(Segment segment, int length) {
-        if (outlasts(segment, length)) {
+        if (staysLinked(segment, length)) {
             segment.head += length;
             size -= length;
         } else {
@@ -222,8 +228,10 @@ public final class Chain {
         }
     }
 
-    /** Whether the first segment stays linked without so many of its bytes, as a window does even if empty. */
-    private static boolean outlasts(Segment segment, int length) {
+    /**
+     * Whether the first segment stays linked once so many bytes are taken. A window does even when empty, for reuse.
+     */
+    private static boolean staysLinked(Segment segment, int length) {
         return length < segment.length() || (segment.source != null && segment.next == null);
     }
 
@@ -292,7 +300,7 @@ public final class Chain {
             size -= count;
             if (segment.slab == null) {
                 // The array may be a Bytes', so what was cut off must not become room.
-                segment.end = segment.tail;
+                segment.limit = segment.tail;
             }
             if (segment.length() == 0) {
                 remove(segment);
@@ -358,7 +366,7 @@ public final class Chain {
         }
     }
 
-    /** Moves what is on a heap scratch segment to native memory, so that the next connection can have it. */
+    /** Moves what is on a heap scratch segment to native memory, so that the next connection can use the scratch. */
     public void leaveHeapScratch() {
         while (last != null && last.isHeapScratch()) {
             Staging.stage(this, last, last.length());

@@ -9,8 +9,9 @@ public sealed class Lease permits Loan {
     private static final long DEPTH = (1 << DEPTH_BITS) - 1;
 
     /**
-     * The holder's thread id above how often it has entered, or 0. Every use of a buffer checks it, so it is one word.
-     * It needs no fence, as a thread can only find its own id here if it wrote that itself.
+     * The holding thread's id in the high bits and its count of nested entries in the low ones, or 0 if nobody holds
+     * the lease. Every use of a buffer checks it, so it is a single word, which {@link Loan} also writes directly. It
+     * needs no memory fence, because a thread can only find its own id here if it wrote that itself.
      */
     long holder;
 
@@ -23,11 +24,11 @@ public sealed class Lease permits Loan {
 
     public final void exit() {
         if ((--holder & DEPTH) == 0) {
-            release();
+            revoke();
         }
     }
 
-    final void release() {
+    final void revoke() {
         holder = 0;
         if (loan != null) {
             loan.close();
@@ -61,7 +62,7 @@ public sealed class Lease permits Loan {
     /** Takes back the frame, if it was lent from this chain. */
     public final void endLoan(Chain source) {
         if (loan != null) {
-            loan.end(source);
+            loan.takeBack(source);
         }
     }
 }

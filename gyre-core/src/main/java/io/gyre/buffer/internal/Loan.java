@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's one reusable frame: a window on its input, so that a frame costs no copy and no allocation. From one
- * frame of a segment to the next only the window's bounds change. It is that frame's lease, which saves every message
- * two loads.
+ * frame of a segment to the next only the window's bounds change. This class is itself the frame's lease, because a
+ * separate object would cost every message two more loads.
  */
 final class Loan extends Lease {
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
@@ -31,9 +31,9 @@ final class Loan extends Lease {
             from.moveTo(chain, length);
             return frame;
         }
-        // Lent from a frame, it pins the memory itself: that frame's window lets go whenever it is dropped.
+        // A frame that is lent from another frame pins the real segment, because the outer frame may be dropped first.
         Segment pinned = segment.source != null ? segment.source : segment;
-        pinned.users++;
+        pinned.addWindow();
         window.source = pinned;
         window.memory = segment.memory;
         window.array = segment.array;
@@ -43,6 +43,7 @@ final class Loan extends Lease {
         return frame;
     }
 
+    /** The fast path: moves the window on within its segment. Returns null if {@link #begin} is needed. */
     @Nullable
     Buffer slide(Chain from, int skipped, int length) {
         Segment segment = from.first;
@@ -63,11 +64,11 @@ final class Loan extends Lease {
     private void show(int start, int length) {
         window.head = start;
         window.tail = start + length;
-        window.end = start + length;
+        window.limit = start + length;
         chain.size = length;
     }
 
-    void end(Chain from) {
+    void takeBack(Chain from) {
         if (from == source) {
             holder = 0;
             if (chain.last != window || loan != null) {
@@ -76,12 +77,12 @@ final class Loan extends Lease {
         }
     }
 
-    /** Also lets go of the segment under the window. */
+    /** Takes the frame back, and also releases the segment under the window. */
     void close() {
-        release();
+        revoke();
         chain.clear();
-        // Or each idle connection would keep the heap scratch segment of its last frame alive, long after the pool has
-        // freed it.
+        // Otherwise each idle connection would keep the array of its last frame alive, long after the pool has freed
+        // it.
         window.memory = NOTHING;
         window.array = null;
     }

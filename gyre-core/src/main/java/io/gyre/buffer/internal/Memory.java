@@ -57,7 +57,8 @@ public final class Memory {
         int to = segment.tail;
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
-            // Eight at a time: a matching byte becomes zero, and the lowest zero byte is the first to borrow.
+            // This tests eight bytes at once. The XOR turns a matching byte into zero, and subtracting one from each
+            // byte then sets the high bit of the lowest zero byte.
             long word = array != null ? (long) WORDS.get(array, at) : Long.reverseBytes(segment.memory.getLong(at));
             word ^= pattern;
             long zeros = (word - ONES) & ~word & HIGH_BITS;
@@ -82,7 +83,7 @@ public final class Memory {
         }
     }
 
-    /** A short run goes as four words that overlap, because a call would cost the caller all its registers. */
+    /** Copies 8 to 32 bytes as four overlapping words, because calling arraycopy makes the JIT spill its registers. */
     private static void copy(byte[] from, int at, byte[] to, int offset, int length) {
         if (length < Long.BYTES || length > 4 * Long.BYTES) {
             System.arraycopy(from, at, to, offset, length);

@@ -34,7 +34,7 @@ public final class MemoryBudget {
         return allocated.get();
     }
 
-    /** Whether three quarters are spent. */
+    /** Whether over three quarters of the limit are allocated. */
     public boolean isTight() {
         return allocated.get() > limit - limit / 4;
     }
@@ -43,7 +43,7 @@ public final class MemoryBudget {
         return allocated.get() > limit;
     }
 
-    synchronized void hold(byte[] array) {
+    synchronized void addHolder(byte[] array) {
         if (holders.merge(array, 1, Integer::sum) == 1) {
             add(array.length);
         }
@@ -53,7 +53,7 @@ public final class MemoryBudget {
         return holders.getOrDefault(array, 0);
     }
 
-    synchronized void letGo(byte[] array) {
+    synchronized void removeHolder(byte[] array) {
         if (holders.computeIfPresent(array, (_, count) -> count == 1 ? null : count - 1) == null) {
             add(-array.length);
         }

@@ -5,10 +5,13 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run of bytes, {@code head} to {@code tail} of {@link #memory}, with room to append up to {@code end}.
+ * A run of bytes, {@code head} to {@code tail} of {@link #memory}, with room to append up to {@code limit}.
  *
- * <p>A segment has one owner, which ends its use with {@link #release()}. Bytes are only ever added at the tail, so a
- * range given to the kernel stays intact while more is appended.
+ * <p>A segment has one owner, which gives the memory back with {@link #release()}. Appending changes only what lies
+ * behind the tail, so a range given to the kernel stays intact meanwhile. A <em>window</em> is a segment with no
+ * memory of its own, which shows part of another: that is how a frame is lent.
+ *
+ * <p>The bounds and links are plain fields, because parsing and sending touch them for every message.
  */
 public final class Segment {
     /** Big-endian, shared with the slab's other segments, and only ever accessed by absolute index. */
@@ -25,14 +28,14 @@ public final class Segment {
     Segment previous;
 
     final int start;
-    int end;
+    int limit;
 
-    /** The owner, plus one for a window that is open on these bytes. */
-    int users = 1;
+    /** The owner, plus one for each window that is open on these bytes. */
+    private int users = 1;
 
     final @Nullable Slab slab;
 
-    /** Its place in {@link HeapCharges}. */
+    /** Whether and where {@link HeapCharges} has recorded it. */
     int charge = HeapCharges.NONE;
 
     /** For a window, the segment that it looks into. */
@@ -45,12 +48,12 @@ public final class Segment {
     private @Nullable ByteBuffer cursor;
     private boolean immutable;
 
-    Segment(ByteBuffer memory, byte @Nullable [] array, long base, int start, int end, @Nullable Slab slab) {
+    Segment(ByteBuffer memory, byte @Nullable [] array, long base, int start, int limit, @Nullable Slab slab) {
         this.memory = memory;
         this.array = array;
         this.base = base;
         this.start = start;
-        this.end = end;
+        this.limit = limit;
         this.slab = slab;
         head = start;
         tail = start;
@@ -65,7 +68,7 @@ public final class Segment {
     /** A full segment over part of an array that nobody will change. */
     public static Segment over(byte[] array, int offset, int length) {
         Segment segment = new Segment(ByteBuffer.wrap(array), array, 0, offset, offset + length, null);
-        segment.tail = segment.end;
+        segment.tail = segment.limit;
         segment.immutable = true;
         return segment;
     }
@@ -75,7 +78,7 @@ public final class Segment {
         ByteBuffer memory = direct.slice();
         Segment segment =
                 new Segment(memory, null, MemorySegment.ofBuffer(memory).address(), 0, memory.capacity(), null);
-        segment.tail = segment.end;
+        segment.tail = segment.limit;
         segment.immutable = true;
         return segment;
     }
@@ -86,11 +89,11 @@ public final class Segment {
 
     /** How many more bytes fit. */
     public int room() {
-        return end - tail;
+        return limit - tail;
     }
 
     public int capacity() {
-        return end - start;
+        return limit - start;
     }
 
     /** The memory that it keeps from being freed. On the heap that is the whole array, however little of it is left. */
@@ -111,7 +114,7 @@ public final class Segment {
         return base != 0;
     }
 
-    /** Whether it is pooled, yet on the heap. */
+    /** Whether it is one of the few pooled segments that are on the heap: see {@link Chain}. */
     boolean isHeapScratch() {
         return slab != null && base == 0;
     }
@@ -133,7 +136,7 @@ public final class Segment {
 
     /** The room, for a JDK call; advance {@link #tail} by what it wrote. */
     public ByteBuffer roomView() {
-        return cursor().limit(end).position(tail);
+        return cursor().limit(limit).position(tail);
     }
 
     private ByteBuffer cursor() {
@@ -141,6 +144,19 @@ public final class Segment {
             cursor = memory.duplicate();
         }
         return cursor;
+    }
+
+    /** Keeps the memory from being reused until a window that shows it has been released too. */
+    void addWindow() {
+        users++;
+    }
+
+    /** Makes a released segment as good as new, for its next owner. */
+    void reuse() {
+        head = start;
+        tail = start;
+        next = null;
+        users = 1;
     }
 
     /** Gives the memory back. A pooled segment may be released only on its pool's loop. */

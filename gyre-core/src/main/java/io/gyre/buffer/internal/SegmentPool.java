@@ -8,7 +8,7 @@ public final class SegmentPool {
     public static final int SMALLEST = 512;
     public static final int LARGEST = 64 * 1024;
 
-    /** One full read, behind the start of a small message from the read before. */
+    /** Room for one full read, and for the start of a small message that was left from the read before. */
     static final int HEAP_SCRATCH_BYTES = LARGEST + 1024;
 
     private static final int MAX_HEAP_SCRATCH_SEGMENTS = 4;
@@ -22,7 +22,7 @@ public final class SegmentPool {
     private final MemoryBudget budget;
 
     final HeapCharges heapCharges;
-    long usedBytes;
+    private long usedBytes;
     private long slabBytes;
 
     public SegmentPool(MemoryBudget budget) {
@@ -108,6 +108,10 @@ public final class SegmentPool {
             sizeClass.trim();
         }
         heapScratch.trim();
+    }
+
+    void usedChanged(int bytes) {
+        usedBytes += bytes;
     }
 
     void slabsChanged(long bytes) {

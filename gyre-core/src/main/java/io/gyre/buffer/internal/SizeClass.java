@@ -24,8 +24,8 @@ final class SizeClass {
     }
 
     /** Whether a segment can be taken without going past this many slabs. */
-    boolean hasSpare(int mostSlabs) {
-        return free != null || slabs.size() < mostSlabs;
+    boolean hasSpare(int maxSlabs) {
+        return free != null || slabs.size() < maxSlabs;
     }
 
     Segment take() {
@@ -34,11 +34,10 @@ final class SizeClass {
             segment = cut();
         } else {
             free = segment.next;
-            segment.next = null;
-            segment.users = 1;
+            segment.reuse();
         }
-        requireNonNull(segment.slab).inUse++;
-        pool.usedBytes += segmentBytes;
+        requireNonNull(segment.slab).countTaken();
+        pool.usedChanged(segmentBytes);
         return segment;
     }
 
@@ -54,17 +53,15 @@ final class SizeClass {
     }
 
     void recycle(Segment segment) {
-        segment.head = segment.start;
-        segment.tail = segment.start;
         segment.next = free;
         free = segment;
-        pool.usedBytes -= segmentBytes;
+        pool.usedChanged(-segmentBytes);
     }
 
     boolean hasEmptySlab() {
-        // By index: this runs every turn, and an iterator would be garbage.
+        // This runs in every turn, so it loops by index and allocates no iterator.
         for (int i = 0; i < slabs.size(); i++) {
-            if (slabs.get(i).inUse == 0) {
+            if (slabs.get(i).isUnused()) {
                 return true;
             }
         }
@@ -80,18 +77,18 @@ final class SizeClass {
         free = null;
         while (candidate != null) {
             Segment following = candidate.next;
-            if (requireNonNull(candidate.slab).inUse > 0) {
+            if (!requireNonNull(candidate.slab).isUnused()) {
                 candidate.next = free;
                 free = candidate;
             }
             candidate = following;
         }
         for (Slab slab : slabs) {
-            if (slab.inUse == 0) {
+            if (slab.isUnused()) {
                 slab.free();
                 pool.slabsChanged(-slabBytes);
             }
         }
-        slabs.removeIf(slab -> slab.inUse == 0);
+        slabs.removeIf(Slab::isUnused);
     }
 }

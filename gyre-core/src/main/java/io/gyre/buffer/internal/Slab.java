@@ -11,13 +11,13 @@ final class Slab {
     private static final int PAGE = 4096;
 
     final SizeClass sizeClass;
-    int inUse;
 
     private final @Nullable Arena arena;
     private final byte @Nullable [] array;
     private final ByteBuffer memory;
     private final long address;
-    private int cut;
+    private int nextStart;
+    private int inUse;
 
     @SuppressWarnings("MustBeClosedChecker") // The arena lasts until free().
     Slab(SizeClass sizeClass, boolean onHeap) {
@@ -28,7 +28,7 @@ final class Slab {
             memory = ByteBuffer.wrap(array);
             address = 0;
         } else {
-            // Confined, because closing a shared arena stops every thread in the JVM for a handshake.
+            // The arena is confined, because closing a shared arena stops every thread in the JVM for a handshake.
             arena = Arena.ofConfined();
             MemorySegment allocation = arena.allocate(sizeClass.slabBytes, CACHE_LINE);
             array = null;
@@ -40,15 +40,23 @@ final class Slab {
     /** A segment that was never used, or null when all have been cut. */
     @Nullable
     Segment cut() {
-        if (cut + sizeClass.segmentBytes > sizeClass.slabBytes) {
+        if (nextStart + sizeClass.segmentBytes > sizeClass.slabBytes) {
             return null;
         }
-        int start = cut;
-        int end = start + sizeClass.segmentBytes;
-        // Mostly just the start of a small segment is used. A page apart, all those would fight for the same cache
-        // sets.
-        cut = sizeClass.segmentBytes <= PAGE ? end + CACHE_LINE : end;
-        return new Segment(memory, array, address, start, end, this);
+        int start = nextStart;
+        int limit = start + sizeClass.segmentBytes;
+        // Often only the start of a small segment is used. If the starts were a power of two apart, they would compete
+        // for the same few sets of the CPU's cache, so a gap staggers them.
+        nextStart = sizeClass.segmentBytes <= PAGE ? limit + CACHE_LINE : limit;
+        return new Segment(memory, array, address, start, limit, this);
+    }
+
+    void countTaken() {
+        inUse++;
+    }
+
+    boolean isUnused() {
+        return inUse == 0;
     }
 
     void recycle(Segment segment) {

@@ -10,7 +10,7 @@ import java.time.Duration;
  * already, and only while every peer takes far longer than the pause to answer. Reads are judged a window at a time.
  */
 public final class Coalescing {
-    /** So many reads make a turn worth its cost. */
+    /** A turn with this many reads is efficient enough, and needs no pause. */
     static final int FULL_TURN = 16;
 
     static final int WINDOW_READS = 64;
@@ -18,13 +18,13 @@ public final class Coalescing {
     /** The load is high only if it fills a window in this time. */
     static final long WINDOW_NANOS = 1_000_000;
 
-    /** Pauses fill turns by themselves, so after this many windows one without them shows whether reads still queue. */
+    /** Pauses make reads queue up, which hides a falling load. So after this many windows, one goes without them. */
     static final int PAUSED_WINDOWS = 7;
 
     /** A peer counts as fast unless the gap before its read was this many times the pause. */
     static final int MIN_GAP_FACTOR = 16;
 
-    /** The rest of a window is left for its reads, which must fill it in time. */
+    /** The longest pause. With more, a window could not collect its reads in time, and pauses would switch off. */
     public static final Duration LONGEST = Duration.ofNanos(WINDOW_NANOS / 2);
 
     private final long pauseNanos;
@@ -50,7 +50,7 @@ public final class Coalescing {
     }
 
     private void endWindow(long now) {
-        if (!windowSuits(now)) {
+        if (!loadSuitsPauses(now)) {
             pausedWindowsLeft = 0;
         } else if (pausedWindowsLeft > 0) {
             pausedWindowsLeft--;
@@ -63,7 +63,7 @@ public final class Coalescing {
         fastPeer = false;
     }
 
-    private boolean windowSuits(long now) {
+    private boolean loadSuitsPauses(long now) {
         return !fastPeer && now - windowStart <= WINDOW_NANOS;
     }
 
@@ -72,6 +72,6 @@ public final class Coalescing {
         int reads = turnReads;
         turnReads = 0;
         windowTurns++;
-        return pausedWindowsLeft > 0 && reads > 0 && reads < FULL_TURN && windowSuits(now) ? pauseNanos : 0;
+        return pausedWindowsLeft > 0 && reads > 0 && reads < FULL_TURN && loadSuitsPauses(now) ? pauseNanos : 0;
     }
 }

@@ -37,16 +37,16 @@ final class Ending {
         this.core = core;
     }
 
-    /** Starts to drain. A later request can only bring the end nearer. */
-    void begin(long quiet, long end) {
+    /** Starts to drain. A second request can shorten the quiet period and the timeout, but not lengthen them. */
+    void begin(long quiet, long newDeadline) {
         if (phase == Phase.SERVING) {
             phase = Phase.DRAINING;
             quietNanos = quiet;
-            deadline = end;
+            deadline = newDeadline;
             core.members.beginShutdown();
         } else if (phase == Phase.DRAINING) {
             quietNanos = Math.min(quietNanos, quiet);
-            deadline = end - deadline < 0 ? end : deadline;
+            deadline = newDeadline - deadline < 0 ? newDeadline : deadline;
         }
     }
 
@@ -55,7 +55,7 @@ final class Ending {
         return phase == Phase.OVER;
     }
 
-    /** How long until the next stage is due, or {@link Long#MAX_VALUE}. */
+    /** How long until the next phase is due, or {@link Long#MAX_VALUE}. */
     long delay(long now) {
         if (phase == Phase.SERVING) {
             return Long.MAX_VALUE;
@@ -84,7 +84,7 @@ final class Ending {
             phase = Phase.ABORTING;
             deadline = now + ABORT_WAIT_NANOS;
             if (!core.members.isEmpty()) {
-                core.members.beginAbort(timeUp());
+                core.members.beginAbort(unfinishedError());
                 core.members.tell();
             }
         }
@@ -93,7 +93,7 @@ final class Ending {
         }
     }
 
-    private IOException timeUp() {
+    private IOException unfinishedError() {
         return new IOException(core.name().concat(" shut down before this had finished"));
     }
 
@@ -115,7 +115,7 @@ final class Ending {
     }
 
     private void finishShutdown(List<Runnable> accepted, @Nullable Throwable failure) {
-        Throwable cause = failure != null ? failure : timeUp();
+        Throwable cause = failure != null ? failure : unfinishedError();
         core.members.beginAbort(cause);
         core.members.tell();
         for (Runnable task : accepted) {
@@ -165,7 +165,7 @@ final class Ending {
         return taken == null ? Set.of() : taken;
     }
 
-    /** From any thread: keeps listeners on a loop that takes no more tasks but is still at work. */
+    /** From any thread: has listeners run on a loop that refuses tasks but has not yet ended. False if it has. */
     synchronized boolean addLate(Runnable listeners) {
         return lateListeners != null && lateListeners.add(listeners);
     }

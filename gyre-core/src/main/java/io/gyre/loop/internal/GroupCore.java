@@ -88,7 +88,7 @@ public final class GroupCore {
         return Objects.requireNonNull(compute.get()).calls();
     }
 
-    /** The loops that should get new work. Never empty: the last one stays, and does the refusing. */
+    /** The loops that should get new work. The last loop stays in the list after its shutdown, to reject the work. */
     public List<EventLoop> serving() {
         return serving;
     }

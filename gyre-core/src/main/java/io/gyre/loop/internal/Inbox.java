@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A loop's task queue, with the two handshakes around it. Both work the same way: each side writes, then reads what the
- * other writes, so at least one sees the other. A submitter's write is the queue's own atomic step, and it pays for no
- * other.
+ * other writes, so at least one sees the other. A submitter's write is the queue's own atomic insertion, so the
+ * handshakes cost it no further atomic operation.
  *
  * <ul>
  *   <li>Sleep: the loop says that it sleeps and looks at the queue; a submitter queues and looks whether it sleeps.
@@ -29,7 +29,7 @@ final class Inbox {
     private volatile boolean sealed;
 
     /** Tasks that were queued too late, until their submitters take them back. Guarded by this. */
-    private final List<Runnable> strays = new ArrayList<>();
+    private final List<Runnable> tooLate = new ArrayList<>();
 
     Inbox(Queue<Runnable> queue, Driver driver) {
         this.queue = queue;
@@ -55,19 +55,21 @@ final class Inbox {
         return true;
     }
 
-    /** The final drain either took this task or left it behind, and the lock makes it one or the other by now. */
+    /** Returns whether the task missed the drain in {@link #seal()}. That holds the same lock, so it has finished. */
     private synchronized boolean takeBack(Runnable task) {
-        drainTo(strays);
-        for (int i = 0; i < strays.size(); i++) {
-            if (strays.get(i) == task) {
-                strays.remove(i);
+        drainTo(tooLate);
+        for (int i = 0; i < tooLate.size(); i++) {
+            if (tooLate.get(i) == task) {
+                tooLate.remove(i);
                 return true;
             }
         }
         return false;
     }
 
-    /** The next task. It may miss one that is being added, rather than wait for a submitter that has lost its core. */
+    /**
+     * The next task. It may miss one that is being added, rather than wait for a submitter that has been descheduled.
+     */
     @Nullable
     Runnable poll() {
         return queue instanceof MpscUnboundedAtomicArrayQueue<Runnable> mpsc ? mpsc.relaxedPoll() : queue.poll();

@@ -95,7 +95,7 @@ public final class Lifecycle {
         Thread made;
         if (threadFactory == null) {
             made = new Thread(null, run, core.name(), 0, false);
-            // A thread would otherwise take after whoever sent the first task, and virtual threads are daemons.
+            // Otherwise the loop would be a daemon whenever its first task came from one, such as a virtual thread.
             made.setDaemon(false);
         } else {
             made = threadFactory.newThread(run);
@@ -120,7 +120,9 @@ public final class Lifecycle {
             if (running) {
                 state = State.SHUTTING_DOWN;
             } else {
-                // No task gets past NOT_STARTED, so the inbox is empty. Seal it before the state lets one by.
+                // Submitting a task starts the loop, so the inbox is empty. It is sealed before the state changes,
+                // because
+                // from then on a submitter would go straight to the inbox.
                 core.inbox.seal();
                 refusing = true;
                 state = State.SHUT_DOWN;
@@ -128,7 +130,7 @@ public final class Lifecycle {
         }
         core.group().retire(core.loop());
         if (running) {
-            // As a task, so that what the caller asked for earlier, such as a write, comes first.
+            // This is posted as a task, so that what the caller asked for earlier, such as a write, comes first.
             core.post(() -> core.ending.begin(quietNanos, deadline));
         } else {
             finished = true;
@@ -172,7 +174,7 @@ public final class Lifecycle {
                     throw new IllegalStateException("the wrapper did not run the loop");
                 }
             } catch (Throwable e) {
-                die(e);
+                fail(e);
             } finally {
                 leave(outer);
                 terminate();
@@ -192,7 +194,7 @@ public final class Lifecycle {
             }
             finish();
         } catch (Throwable e) {
-            die(e);
+            fail(e);
         }
     }
 
@@ -219,7 +221,7 @@ public final class Lifecycle {
                 finish();
             }
         } catch (Throwable e) {
-            die(e);
+            fail(e);
         } finally {
             core.counters().sleeping();
             leave(outer);
@@ -240,7 +242,7 @@ public final class Lifecycle {
         }
     }
 
-    private void die(Throwable cause) {
+    private void fail(Throwable cause) {
         if (!finished) {
             failure = cause;
             refusing = true;

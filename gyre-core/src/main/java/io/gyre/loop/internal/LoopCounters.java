@@ -24,13 +24,13 @@ public final class LoopCounters {
             AtomicLongFieldUpdater.newUpdater(LoopCounters.class, "busySince");
 
     /** When the loop last looked at the clock, or {@link #ASLEEP}. */
-    volatile long busySince = ASLEEP;
+    private volatile long busySince = ASLEEP;
 
-    long ioNanos;
-    long taskNanos;
-    long tasksRun;
     int members;
 
+    private long ioNanos;
+    private long taskNanos;
+    private long tasksRun;
     private final long[] closes = new long[CloseCause.values().length];
     private long bytesReceived;
     private long bytesSent;
@@ -48,7 +48,9 @@ public final class LoopCounters {
     private long busyAtEarlierStart;
     private long earlierLag;
 
-    // One queued task is followed through a backlog by its number, which times its wait without touching the queue.
+    // To measure how long a backlog makes tasks wait, the loop notes the number that the last queued task will have,
+    // and
+    // times how long it takes to run that many. The tasks themselves need no time stamp.
     private long followedTask = -1;
     private long followedSince;
 
@@ -75,12 +77,35 @@ public final class LoopCounters {
         closes[slot(cause)]++;
     }
 
+    void addIoTime(long nanos) {
+        ioNanos += nanos;
+    }
+
+    void addTaskTime(long nanos) {
+        taskNanos += nanos;
+    }
+
+    void addTasksRun(int count) {
+        tasksRun += count;
+    }
+
+    long tasksRun() {
+        return tasksRun;
+    }
+
+    long busySince() {
+        return busySince;
+    }
+
     @SuppressWarnings("EnumOrdinal") // An index that never leaves this class.
     private static int slot(CloseCause cause) {
         return cause.ordinal();
     }
 
-    /** A full volatile store, because the loop then reads whether the watchdog is parked, and it does the reverse. */
+    /**
+     * This needs a full volatile store. The loop next reads whether the watchdog is parked, while the watchdog says
+     * that it parks and then reads this, so at least one of them sees the other.
+     */
     void wokeAt(long now) {
         busySince = now;
         if (now - windowStart >= WINDOW_NANOS) {
@@ -112,12 +137,12 @@ public final class LoopCounters {
         BUSY_SINCE.lazySet(this, ASLEEP);
     }
 
-    void lagged(long nanos) {
+    void recordLag(long nanos) {
         lag = Math.max(lag, nanos);
     }
 
-    /** The tasks' time ran out before their queue did. */
-    void leftBehind(Inbox inbox, long now) {
+    /** Called when a turn's time for tasks has run out with tasks still queued. */
+    void recordBacklog(Inbox inbox, long now) {
         if (followedTask < 0) {
             followedTask = tasksRun + inbox.size();
             followedSince = now;
@@ -126,9 +151,9 @@ public final class LoopCounters {
 
     void turnEnded(long began, long now, int timerCount, SegmentPool pool, Driver driver) {
         lastTurnEnd = now;
-        lagged(now - began);
+        recordLag(now - began);
         if (followedTask >= 0) {
-            lagged(now - followedSince);
+            recordLag(now - followedSince);
             if (tasksRun >= followedTask) {
                 followedTask = -1;
             }
@@ -145,22 +170,22 @@ public final class LoopCounters {
 
     /** From any thread: the share of recent time that the loop spent working, from 0 to 1. */
     public double busyShare(long now) {
-        long stretch = stretch(now);
-        if (stretch == 0 && sleptLong(now)) {
+        long busyFor = busyFor(now);
+        if (busyFor == 0 && sleptLong(now)) {
             return 0;
         }
-        long busy = stretch + ioNanos + taskNanos - busyAtEarlierStart;
+        long busy = busyFor + ioNanos + taskNanos - busyAtEarlierStart;
         return Math.clamp((double) busy / Math.max(now - earlierStart, WINDOW_NANOS), 0.0, 1.0);
     }
 
     /** How long the loop has been at work since it last looked at the clock. */
-    private long stretch(long now) {
+    private long busyFor(long now) {
         long since = busySince;
         return since == ASLEEP ? 0 : Math.max(0, now - since);
     }
 
     LoopStats snapshot(long now, int pendingTasks) {
-        long stretch = stretch(now);
+        long busyFor = busyFor(now);
         long recentLag = sleptLong(now) ? 0 : Math.max(lag, earlierLag);
         Map<CloseCause, Long> byCause = new EnumMap<>(CloseCause.class);
         for (CloseCause cause : CloseCause.values()) {
@@ -170,7 +195,7 @@ public final class LoopCounters {
                 busyShare(now),
                 Duration.ofNanos(ioNanos),
                 Duration.ofNanos(taskNanos),
-                Duration.ofNanos(Math.max(stretch, recentLag)),
+                Duration.ofNanos(Math.max(busyFor, recentLag)),
                 tasksRun,
                 pendingTasks,
                 timers,

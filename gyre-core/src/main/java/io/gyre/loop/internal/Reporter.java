@@ -58,7 +58,7 @@ final class Reporter {
         }
     }
 
-    /** Logs the counts that are still owed. */
+    /** Logs the counts of repeats that have not been logged yet. */
     synchronized void flush() {
         while (!recent.isEmpty()) {
             summarise(recent.pollFirstEntry().getValue());

@@ -5,7 +5,7 @@ import io.gyre.loop.LoopStats;
 import java.time.Duration;
 import java.util.Map;
 
-/** Hidden behind its interface, since an exported record could never gain a figure. */
+/** The statistics at one moment. Users see only the interface, since an exported record could never gain a figure. */
 public record Snapshot(
         double busyShare,
         Duration ioTime,

@@ -2,7 +2,10 @@ package io.gyre.loop.internal;
 
 import org.jspecify.annotations.Nullable;
 
-/** A timer that is its own place in the loop's wheel, so arming and disarming allocate nothing. For one loop's use. */
+/**
+ * A timer that is itself a node of the lists in the loop's wheel, so arming and disarming allocate nothing. For one
+ * loop's use.
+ */
 public abstract class Timer {
     @Nullable
     Timer previous;

@@ -12,7 +12,7 @@ final class Timers implements Runnable {
     private final TimerWheel wheel = new TimerWheel();
     private final long origin;
 
-    // Apart from the tasks, or a timer could fire while an earlier one still stood in their queue.
+    // These have a queue of their own. Behind a backlog of tasks, a new timer could miss its place among those due.
     private final Queue<Runnable> changes = new ConcurrentLinkedQueue<>();
 
     Timers(LoopCore core, long origin) {
@@ -66,7 +66,7 @@ final class Timers implements Runnable {
                 break;
             }
             fired++;
-            core.counters().lagged(now - origin - timer.key);
+            core.counters().recordLag(now - origin - timer.key);
             try {
                 timer.expire();
             } catch (Throwable e) {

@@ -14,21 +14,24 @@ final class Turn {
     /** Timers, and tasks, that run between two looks at the clock. */
     static final int BATCH = 64;
 
-    /** The count behind the time budget, for a clock that stands still. */
+    /** Limits the batches of a turn by count as well as by time, since a simulated clock stands still during a turn. */
     static final int MAX_BATCHES = 64;
 
-    /** The tasks' time in a turn with no I/O: long against the cost of a poll, short against a network's delay. */
+    /** The time for tasks in a turn with no I/O. It is much longer than a poll, and shorter than a network's delay. */
     static final long QUIET_BUDGET_NANOS = 50_000;
 
-    /** Less than a sleep and a wake-up would take. */
-    static final long LINGER_NANOS = 3_000;
+    /** How long the loop spins in a flood of tasks. It is less than a sleep and a wake-up would take. */
+    static final long TASK_PAUSE_NANOS = 3_000;
 
-    /** The count behind it. */
-    static final int MAX_LINGER_SPINS = 1000;
+    /** Limits that spin by count too, for a clock that stands still. */
+    static final int MAX_TASK_PAUSE_SPINS = 1000;
 
     static final long TRIM_AFTER_NANOS = 2_000_000_000;
 
-    /** Near the memory limit. Trimming in every turn would allocate and zero a slab for every read. */
+    /**
+     * The time between trims near the memory limit. Trimming in every turn would allocate and zero a slab for every
+     * read.
+     */
     static final long TIGHT_TRIM_NANOS = 100_000_000;
 
     private final LoopCore core;
@@ -58,9 +61,10 @@ final class Turn {
 
     private long nextTightTrim;
 
-    /** Whether this turn's tasks ended with their queue, and not with their time. */
+    /** Whether this turn emptied the task queue before its time for tasks ran out. */
     private boolean caughtUp;
 
+    /** Whether the last turn ran a flood of tasks, so that the next should pause for more. */
     private boolean flooded;
 
     Turn(LoopCore core, Settings settings, long now) {
@@ -103,16 +107,16 @@ final class Turn {
         if (ready) {
             driver.dispatch();
             members.flush();
-            tick();
-            counters.ioNanos += now - began;
+            readClock();
+            counters.addIoTime(now - began);
             budget = (now - began) * (100 - ioRatio) / ioRatio;
             lastWork = now;
             lastUse = now;
         }
-        long tasksBefore = counters.tasksRun;
+        long tasksBefore = counters.tasksRun();
         caughtUp = false;
         runTimersAndTasks(budget);
-        long tasks = counters.tasksRun - tasksBefore;
+        long tasks = counters.tasksRun() - tasksBefore;
         boolean ranTasks = tasks > 0;
         if (ranTasks) {
             flooded = caughtUp && !ready && isFlood(tasks, now - lastUse);
@@ -129,10 +133,10 @@ final class Turn {
     }
 
     private boolean await() throws IOException {
-        // The flag means nothing to a loop, and would end every wait of a selector at once.
+        // A loop ignores interrupts. Left set, the flag would make a selector return from every wait at once.
         Thread.interrupted();
         if (flooded) {
-            linger();
+            pauseForMoreTasks();
         }
         long timeout = delay(now);
         long pause = coalescing.nextPause(now);
@@ -162,11 +166,13 @@ final class Turn {
         return timeout == Driver.FOREVER ? timeout : Math.max(0, timeout - (core.nanoTime() - now));
     }
 
-    /** Lets the submitters get ahead. On their heels, the loop would take each cache line from under their next task. */
-    private void linger() {
+    /**
+     * Lets the submitters get ahead. A loop that reads each task as it is queued competes with them for cache lines.
+     */
+    private void pauseForMoreTasks() {
         flooded = false;
-        long end = now + LINGER_NANOS;
-        for (int spins = 0; spins < MAX_LINGER_SPINS && core.nanoTime() - end < 0; spins++) {
+        long deadline = now + TASK_PAUSE_NANOS;
+        for (int spins = 0; spins < MAX_TASK_PAUSE_SPINS && core.nanoTime() - deadline < 0; spins++) {
             Thread.onSpinWait();
         }
     }
@@ -176,8 +182,8 @@ final class Turn {
         boolean worked = ioRatio == 100 ? runAllPresent() : runBatches(budget);
         if (worked || members.hasWork()) {
             members.flush();
-            tick();
-            counters.taskNanos += now - start;
+            readClock();
+            counters.addTaskTime(now - start);
             lastWork = now;
         }
     }
@@ -196,9 +202,9 @@ final class Turn {
                 caughtUp = true;
                 return batches > 1 || fired + ran > 0;
             }
-            tick();
+            readClock();
             if (now - start >= budget || batches == MAX_BATCHES) {
-                counters.leftBehind(inbox, now);
+                counters.recordBacklog(inbox, now);
                 return true;
             }
         }
@@ -214,14 +220,14 @@ final class Turn {
             ran++;
             core.runSafely(task);
         }
-        counters.tasksRun += ran;
+        counters.addTasksRun(ran);
         return ran;
     }
 
-    private void tick() {
+    private void readClock() {
         now = core.nanoTime();
         counters.progressedAt(now);
-        // Submitters read the core, so a needless store would take its cache line from them.
+        // Other threads read the core to submit tasks, and a needless store would evict it from their caches.
         if (core.subject != null) {
             core.subject = null;
         }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reports a loop that has not looked at its clock for too long. One daemon thread serves a group. It looks four times
- * in a threshold while any loop is awake, and parks for good while all of them sleep.
+ * in a threshold while any loop is awake, and parks with no timeout while all of them sleep.
  */
 final class Watchdog implements Runnable {
     private static final long MIN_PERIOD_NANOS = 1_000_000;
@@ -76,7 +76,7 @@ final class Watchdog implements Runnable {
             Thread.interrupted();
             LockSupport.parkNanos(this, period);
             if (!inspect()) {
-                // Say so, then look again: a loop that wakes does the same the other way round.
+                // A loop that wakes now either sees this flag and unparks the watchdog, or shows in the second look.
                 parked = true;
                 if (!inspect() && !stopped) {
                     LockSupport.park(this);
@@ -90,9 +90,10 @@ final class Watchdog implements Runnable {
     private boolean inspect() {
         boolean awake = false;
         for (Watched watched : loops) {
-            // The clock comes first: a pause of this thread between the two then cannot look like the loop's.
+            // The clock is read first. Otherwise a pause of this thread between the two reads would be blamed on the
+            // loop.
             long now = System.nanoTime();
-            long since = watched.core.counters().busySince;
+            long since = watched.core.counters().busySince();
             if (since != LoopCounters.ASLEEP) {
                 awake = true;
                 if (now - since >= thresholdNanos && since != watched.reported) {
@@ -111,7 +112,7 @@ final class Watchdog implements Runnable {
         }
         Object subject = core.subject;
         StackTraceElement[] stack = blocked.getStackTrace();
-        if (core.counters().busySince != since) {
+        if (core.counters().busySince() != since) {
             return; // It has moved on, so this stack would blame the wrong code.
         }
         String culprit = describe(subject);
