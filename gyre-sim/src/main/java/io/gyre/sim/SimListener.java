@@ -57,8 +57,20 @@ final class SimListener extends SimSocket<ListeningSocket.Listener> implements L
         for (int left = READS_IN_A_TURN; left > 0 && takeRead(); left--) {
             TcpEnd end = established.remove();
             machine.log(end + " accepted");
-            to.accepted(new SimStream(end, family));
+            SimStream accepted = new SimStream(end, family);
+            try {
+                to.accepted(accepted);
+            } catch (RuntimeException | Error e) {
+                accepted.abort();
+                throw e;
+            }
         }
+    }
+
+    @Override
+    void fail(ListeningSocket.Listener to, Throwable cause) {
+        setReading(false);
+        to.acceptFailed(new IOException("accept on " + Addresses.show(local) + " failed: " + cause, cause));
     }
 
     @Override

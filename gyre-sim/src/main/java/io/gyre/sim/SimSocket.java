@@ -104,11 +104,35 @@ abstract class SimSocket<L extends Socket.Listener> implements Socket<L> {
             leaveLoop();
             to.detached();
         } else {
-            fire(to);
+            fireOrFail(to);
             if ((reading || readsAfterStop > 0) && hasInput()) {
                 changed();
             }
         }
+    }
+
+    private void fireOrFail(L to) {
+        try {
+            fire(to);
+        } catch (AssertionError e) {
+            world.clock.fail(e);
+        } catch (RuntimeException | Error e) {
+            machine.log("the work for a socket threw " + e.getClass().getName());
+            fail(to, e);
+        }
+    }
+
+    /** Does what a driver does when its work for this socket, or the listener, has thrown. */
+    void fail(L to, Throwable cause) {
+        if (!closing) {
+            to.failed(cause);
+            abort();
+        }
+    }
+
+    /** Only a stream has more to do than to close. */
+    void abort() {
+        close();
     }
 
     final void destroy() {
