@@ -5,7 +5,6 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLProtocolException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a server must know of a client's first message before it makes an engine. The engine still judges the message,
@@ -13,39 +12,54 @@ import org.jspecify.annotations.Nullable;
  */
 record ClientHello(boolean namesServer) {
     private static final int MESSAGE_HEADER = 4;
+    private static final int LENGTH_MASK = 0xFF_FFFF;
     private static final int MAX_BYTES = 64 * 1024;
     private static final int VERSION_AND_RANDOM = 34;
     private static final int SERVER_NAME_EXTENSION = 0;
 
-    /** Reads the hello from whole records without consuming them, or returns null if more records must come. */
-    static @Nullable ClientHello peek(Buffer records) throws SSLException {
-        if (records.size() > MAX_BYTES) {
-            throw new SSLProtocolException("the peer's ClientHello is longer than " + MAX_BYTES + " bytes");
+    /** Finds where a hello ends. It looks at each record once, however many a peer splits the hello into. */
+    static final class Framer {
+        private int messageBytes;
+        private int header;
+
+        /** Takes note of the record that a buffer starts with, and returns whether that was the last to wait for. */
+        boolean endsWith(Buffer record) throws SSLException {
+            if (record.getByte(0) != Records.HANDSHAKE) {
+                return true;
+            }
+            int body = Records.length(record) - Records.HEADER;
+            for (int index = 0; index < body && messageBytes + index < MESSAGE_HEADER; index++) {
+                header = (header << Byte.SIZE) | Byte.toUnsignedInt(record.getByte(Records.HEADER + index));
+            }
+            messageBytes += body;
+            if (messageBytes < MESSAGE_HEADER) {
+                return false;
+            }
+            int length = header & LENGTH_MASK;
+            if (length > MAX_BYTES) {
+                throw new SSLProtocolException(
+                        "the peer's hello has " + length + " bytes, and the limit is " + MAX_BYTES);
+            }
+            return messageBytes - MESSAGE_HEADER >= length;
         }
+    }
+
+    /** Reads the hello from its records, without consuming them. */
+    static ClientHello peek(Buffer records) {
         ByteBuffer wire = ByteBuffer.allocate(records.size());
         records.get(0, wire);
         wire.flip();
         ByteBuffer message = ByteBuffer.allocate(wire.remaining());
-        while (wire.hasRemaining()) {
-            if (wire.get() != Records.HANDSHAKE) {
-                return new ClientHello(false);
-            }
+        while (wire.hasRemaining() && wire.get() == Records.HANDSHAKE) {
             take(wire, Short.BYTES); // The version.
             message.put(takeField16(wire));
         }
-        message.flip();
-        if (message.remaining() < MESSAGE_HEADER) {
-            return null;
-        }
-        int length = message.getInt() & 0xFF_FFFF;
-        if (length > MAX_BYTES) {
-            return new ClientHello(false);
-        }
-        return message.remaining() < length ? null : new ClientHello(hasServerName(take(message, length)));
+        return new ClientHello(hasServerName(message.flip()));
     }
 
-    private static boolean hasServerName(ByteBuffer body) {
+    private static boolean hasServerName(ByteBuffer message) {
         try {
+            ByteBuffer body = take(message, message.getInt() & LENGTH_MASK);
             take(body, VERSION_AND_RANDOM);
             takeField8(body); // The session id.
             takeField16(body); // The cipher suites.

@@ -49,6 +49,7 @@ final class Handshake {
     private final Listener listener;
     private final PeerClock clock;
     private final Pause pause;
+    private final ClientHello.Framer helloFramer = new ClientHello.Framer();
 
     /** Whole records for the next step. It is the connection's own buffer, so the group's memory limit counts it. */
     private final Buffer received;
@@ -113,11 +114,14 @@ final class Handshake {
         if (++recordCount > MAX_RECORDS) {
             throw new SSLProtocolException("the peer's TLS handshake has more than " + MAX_RECORDS + " records");
         }
+        boolean endsHello = state == State.AWAITING_HELLO && helloFramer.endsWith(record);
         boolean needsNoAnswer = record.getByte(0) == Records.CHANGE_CIPHER_SPEC && received.isEmpty();
         boolean mayBeAlert = Records.mayBeAlert(record);
         received.write(record, Records.length(record));
         if (state == State.AWAITING_HELLO) {
-            queueIfHelloIsWhole((Endpoint.Server) endpoint);
+            if (endsHello) {
+                queue((Endpoint.Server) endpoint);
+            }
         } else if (mayBeAlert) {
             // A reset often follows an alert. If the alert were still off the loop then, the reset would be the cause.
             HandshakeStep step = nextStep(false);
@@ -132,15 +136,12 @@ final class Handshake {
         }
     }
 
-    private void queueIfHelloIsWhole(Endpoint.Server server) throws SSLException {
+    private void queue(Endpoint.Server server) {
+        state = State.QUEUED;
+        clock.stop();
         hello = ClientHello.peek(received);
-        if (hello != null) {
-            state = State.QUEUED;
-            clock.stop();
-            ticket = server.limit()
-                    .queueOf(context.channel().loop())
-                    .join(() -> context.execute(() -> admitted(server)));
-        }
+        AdmissionQueue queue = server.limit().queueOf(context.channel().loop());
+        ticket = queue.join(() -> context.execute(() -> admitted(server)));
     }
 
     private void admitted(Endpoint.Server server) {

@@ -10,11 +10,11 @@ final class Records {
     static final int CHANGE_CIPHER_SPEC = 20;
     static final int ALERT = 21;
     static final int HANDSHAKE = 22;
+    static final int HEADER = 5;
     static final int MAX_PLAINTEXT = 16 * 1024;
 
     private static final int APPLICATION_DATA = 23;
     private static final int MAJOR_VERSION = 3;
-    private static final int HEADER = 5;
     private static final int MAX_BODY = MAX_PLAINTEXT + 2048;
 
     /** TLS 1.3's shortest Finished: a header, a SHA-256 hash, the inner type and the tag. */

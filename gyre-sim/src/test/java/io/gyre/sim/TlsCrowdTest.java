@@ -216,6 +216,15 @@ class TlsCrowdTest {
     }
 
     @SimulationTest(seeds = 1)
+    void anOversizedHelloIsRefusedAtItsHeader() throws Exception {
+        serve(1);
+        Channel<Buffer> peer = connect();
+        peer.write(new Buffer().write(new byte[] {22, 3, 3, 0, 4, 1, 1, 0, 1}));
+        peer.closeFuture().sync();
+        assertThat(served.getFirst().cause()).hasMessageContaining("65537 bytes");
+    }
+
+    @SimulationTest(seeds = 1)
     void anEndlessStreamOfRecordsIsRefused() throws Exception {
         serve(1);
         Channel<Buffer> peer = connect();
