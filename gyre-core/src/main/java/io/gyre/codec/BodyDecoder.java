@@ -55,10 +55,11 @@ final class BodyDecoder<H> implements Decoder<BodyPart<H>> {
         return begin(headers.decodeLast(in, limits));
     }
 
-    private @Nullable BodyPart<H> begin(@Nullable H header) throws IOException {
-        if (header == null) {
+    private @Nullable BodyPart<H> begin(@Nullable H decoded) throws IOException {
+        if (decoded == null) {
             return null;
         }
+        H header = onHeap(decoded);
         length = lengthOf.applyAsLong(header);
         if (length < 0) {
             throw new ProtocolException("a header gives its body the length " + length);
@@ -69,5 +70,11 @@ final class BodyDecoder<H> implements Decoder<BodyPart<H>> {
         inBody = true;
         received = 0;
         return new BodyPart.Header<>(header, length);
+    }
+
+    /** A handler needs a header for as long as its body takes to arrive, and a lent frame would not last that long. */
+    @SuppressWarnings("unchecked") // Buffer is final, so the copy has the type of the original.
+    private static <H> H onHeap(H header) {
+        return header instanceof Buffer frame ? (H) new Buffer().write(frame) : header;
     }
 }

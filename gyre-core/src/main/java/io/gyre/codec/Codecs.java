@@ -115,7 +115,8 @@ public final class Codecs {
      * {@return headers, each followed by a body that arrives in chunks and is never held whole} Writes go through the
      * headers' encoder. To send a body, follow its header with {@link io.gyre.channel.Channel#sendFile}.
      *
-     * @param headers any codec, such as {@link #lines()} or {@code fixedLength(8)}
+     * @param headers any codec, such as {@link #lines()} or {@code fixedLength(8)}; a frame that it lends is copied, so
+     *     the header may be kept
      * @param lengthOf gives the length of a header's body, which may be 0; it runs on the channel's loop
      * @param maxBodyBytes the longest body to accept
      */

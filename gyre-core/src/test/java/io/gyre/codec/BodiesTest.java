@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Channels;
@@ -25,7 +26,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
@@ -35,6 +38,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BodiesTest {
     private static final Codec<BodyPart<String>, String> BODIES =
@@ -52,6 +56,24 @@ class BodiesTest {
                     });
         }
         return text.toString();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLentHeaderLastsUntilItsBodyEndsOnAnyThread(boolean offloaded) throws Exception {
+        var codec = Codecs.bodies(Codecs.lentLengthPrefixed(1), header -> header.getByte(0), 100);
+        Queue<Buffer> headers = new ArrayDeque<>();
+        Handler<BodyPart<Buffer>, Buffer> echoHeaders = (channel, part) -> {
+            switch (part) {
+                case BodyPart.Header<Buffer> header -> headers.add(header.value());
+                case BodyPart.Chunk<Buffer> _ -> {}
+                case BodyPart.End<Buffer> _ -> channel.write(headers.remove());
+            }
+        };
+        try (var server =
+                new Loopback(p -> p.add(codec).handle(offloaded ? Channels.offload(echoHeaders) : echoHeaders))) {
+            assertThat(server.exchange(Bytes.of("\2\3Aabc\2\0B"))).isEqualTo(Bytes.of("\2\3A\2\0B"));
+        }
     }
 
     @Test
