@@ -11,6 +11,7 @@ module io.gyre {
 
     exports io.gyre.buffer;
     exports io.gyre.channel;
+    exports io.gyre.client;
     exports io.gyre.codec;
     exports io.gyre.loop;
     exports io.gyre.tls;

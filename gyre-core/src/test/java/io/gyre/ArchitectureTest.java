@@ -38,7 +38,7 @@ class ArchitectureTest {
             List.of("io.gyre.transport.."),
             List.of("io.gyre.loop.."),
             List.of("io.gyre.channel.."),
-            List.of("io.gyre.codec..", "io.gyre.tls.."));
+            List.of("io.gyre.client..", "io.gyre.codec..", "io.gyre.tls.."));
 
     private JavaClasses core;
     private Set<String> exportedToAll;
@@ -72,7 +72,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"io.gyre.codec..", "io.gyre.tls.."})
+    @ValueSource(strings = {"io.gyre.client..", "io.gyre.codec..", "io.gyre.tls.."})
     void stagesUseOnlyThePublicApi(String stages) {
         var own = resideInAPackage(stages);
         var gyre = resideInAPackage("io.gyre..");
