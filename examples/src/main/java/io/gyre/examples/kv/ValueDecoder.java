@@ -89,28 +89,32 @@ final class ValueDecoder implements Decoder<Value> {
             return null;
         }
         size += end + 1;
-        String line = in.readString(end + 1, ISO_8859_1);
-        if (inlineCommands && arrays.isEmpty() && line.charAt(0) != '*') {
-            return inline(line.strip());
+        char type = (char) Byte.toUnsignedInt(in.getByte(0));
+        if (inlineCommands && arrays.isEmpty() && type != '*') {
+            return inline(in.readString(end + 1, ISO_8859_1).strip());
         }
-        String rest = line.substring(1).stripTrailing();
-        return switch (line.charAt(0)) {
-            case '+' -> new Value.Status(rest);
-            case '-' -> new Value.Failure(rest);
-            case ':' -> new Value.Int(number(rest));
-            case '$', '*' -> begin(line.charAt(0), number(rest), limits);
-            default -> throw new ProtocolException("no value starts with the byte " + (int) line.charAt(0));
+        // What lies between the type and the line's end, which may be a bare LF.
+        int length = end > 0 && in.getByte(end - 1) == '\r' ? end - 2 : end - 1;
+        Value value = switch (type) {
+            case '+' -> new Value.Status(in.getString(1, length, ISO_8859_1));
+            case '-' -> new Value.Failure(in.getString(1, length, ISO_8859_1));
+            case ':' -> new Value.Int(number(in, length));
+            case '$', '*' -> begin(type, number(in, length), limits);
+            default -> throw new ProtocolException("no value starts with the byte " + (int) type);
         };
+        in.skip(end + 1);
+        return value;
     }
 
     private @Nullable Value begin(char type, long length, Limits limits) throws IOException {
         if (length < -1) {
             throw new ProtocolException("a length cannot be " + length);
         }
-        limits.checkFrame(length);
         if (length == -1) {
             return new Value.Nil();
-        } else if (type == '$') {
+        }
+        limits.checkFrame(length);
+        if (type == '$') {
             size += length + 2;
             limits.checkFrame(size);
             bulk = (int) length;
@@ -136,9 +140,9 @@ final class ValueDecoder implements Decoder<Value> {
         return new Value.Array(words);
     }
 
-    private static long number(String text) throws ProtocolException {
+    private static long number(Buffer line, int length) throws ProtocolException {
         try {
-            return Long.parseLong(text);
+            return line.getDecimal(1, length);
         } catch (NumberFormatException e) {
             throw new ProtocolException("a length or an integer is not a number");
         }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gyre.client.ClientException;
 import io.gyre.examples.common.Servers;
 import io.gyre.examples.common.Tools;
 import io.gyre.loop.EventLoopGroup;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -63,7 +66,7 @@ class KvClientTest {
     }
 
     private KvClient open(int port) {
-        return KvClient.open(group.next(), HOST, port, TIMEOUT);
+        return new KvClient(group, HOST, port, 1, TIMEOUT);
     }
 
     /** Each thread counts a key of its own, so a reply that is misplaced, lost or repeated shows. */
@@ -134,10 +137,55 @@ class KvClientTest {
                 } while (!clients.bytes().toString(UTF_8).contains("\nblocked_clients:1"));
             }
             killRedis();
-            assertThatThrownBy(inFlight::sync).hasMessageContaining("may or may not have run");
+            assertThatThrownBy(inFlight::sync).hasMessageContaining("may have been sent");
             LoopFuture<Value> later = client.call("INCR", "count");
             startRedis(port);
             assertThat(later.sync()).isEqualTo(new Value.Int(1));
         }
+    }
+
+    @Test
+    void virtualThreadsOnAPoolGetTheirOwnRepliesThroughRestartsOfRedis() throws Exception {
+        int port = startRedis();
+        var replies = new Semaphore(0);
+        var stop = new AtomicBoolean();
+        try (var client = new KvClient(group, HOST, port, 4, TIMEOUT);
+                var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            List<Future<Integer>> callers = IntStream.range(0, 32)
+                    .mapToObj(caller -> threads.submit(() -> echoUntil(stop, client, caller, replies)))
+                    .toList();
+            try {
+                for (int restart = 0; restart < 2; restart++) {
+                    replies.acquire(500);
+                    killRedis();
+                    replies.drainPermits();
+                    startRedis(port);
+                }
+                replies.acquire(500);
+            } finally {
+                stop.set(true);
+            }
+            for (Future<Integer> failures : callers) {
+                assertThat(failures.get())
+                        .as("at most one for each connection that was lost")
+                        .isLessThanOrEqualTo(8);
+            }
+        }
+    }
+
+    /** Returns how many calls failed. */
+    private static int echoUntil(AtomicBoolean stop, KvClient client, int caller, Semaphore replies) throws Exception {
+        int failures = 0;
+        for (int i = 0; !stop.get(); i++) {
+            String text = caller + ":" + i;
+            try {
+                assertThat(client.call("ECHO", text).sync()).isEqualTo(Value.bulk(text));
+                replies.release();
+            } catch (ClientException e) {
+                assertThat(e.reason()).isEqualTo(ClientException.Reason.CONNECTION_LOST);
+                failures++;
+            }
+        }
+        return failures;
     }
 }
