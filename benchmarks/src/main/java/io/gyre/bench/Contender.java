@@ -1,11 +1,12 @@
 package io.gyre.bench;
 
+import io.gyre.bench.client.Callers;
 import io.gyre.bench.server.GyreServer;
 import io.gyre.bench.server.NettyServer;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A server to measure, and how to start it. */
+/** A server or a client to measure, and how to start it. */
 record Contender(String name, String transport, List<String> flags, Class<?> main, List<String> args, boolean oneCore) {
     private static final List<String> GYRE_FLAGS = List.of("--sun-misc-unsafe-memory-access=deny");
 
@@ -26,6 +27,13 @@ record Contender(String name, String transport, List<String> flags, Class<?> mai
     /** Netty's pipeline on Gyre's loop. */
     static Contender bridge(String transport, String pipeline) {
         return onNetty("Gyre's bridge", transport, List.of("bridge", transport, pipeline));
+    }
+
+    /** One of {@link Callers}' Redis clients. Lettuce runs on Netty, and gets its flags. */
+    static Contender client(String name, String library, String transport, String style, int redisPort) {
+        List<String> flags = library.equals("gyre") ? GYRE_FLAGS : NettyServer.FLAGS;
+        var args = List.of(library, transport, style, Integer.toString(redisPort));
+        return new Contender(name, transport, flags, Callers.class, args, true);
     }
 
     private static Contender onNetty(String name, String transport, List<String> args) {

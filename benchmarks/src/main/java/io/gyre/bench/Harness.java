@@ -24,6 +24,9 @@ record Harness(
     static final List<String> FLAGS =
             List.of("-XX:+UseSerialGC", "-Xms256m", "-Xmx256m", "--enable-native-access=ALL-UNNAMED");
 
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String CLASS_PATH = System.getProperty("java.class.path");
     private static final Duration ROUND = Duration.ofMillis(700);
     private static final Duration QUICK_ROUND = Duration.ofMillis(200);
     private static final Duration WARM_UP_PASS = Duration.ofMillis(400);
@@ -68,14 +71,19 @@ record Harness(
 
     Child start(Contender contender) throws IOException {
         List<String> command = new ArrayList<>(machine.prefix(contender.oneCore()));
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(JAVA);
         command.addAll(FLAGS);
         command.addAll(contender.flags());
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Tether.class.getName()));
-        command.add(contender.main().getName());
+        command.addAll(List.of(
+                "-cp", CLASS_PATH, Tether.class.getName(), contender.main().getName()));
         command.addAll(contender.args());
         return new Child(command);
+    }
+
+    /** Starts a program that is not measured, and that shares this JVM's core. */
+    Child startBeside(Class<?> main) throws IOException {
+        return new Child(List.of(JAVA, "-cp", CLASS_PATH, Tether.class.getName(), main.getName()));
     }
 
     void report(int round, int of, Row row, Metric shown) {

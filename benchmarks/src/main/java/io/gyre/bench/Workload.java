@@ -16,7 +16,12 @@ record Workload(String name, String description, List<Metric> metrics, boolean r
 
     /** In the order in which they run. */
     static List<Workload> all() {
-        return Stream.of(EchoWorkloads.all(), ServerWorkloads.all(), List.of(Scaling.workload()), LoopWorkloads.all())
+        return Stream.of(
+                        EchoWorkloads.all(),
+                        ClientWorkloads.all(),
+                        ServerWorkloads.all(),
+                        List.of(Scaling.workload()),
+                        LoopWorkloads.all())
                 .flatMap(List::stream)
                 .toList();
     }

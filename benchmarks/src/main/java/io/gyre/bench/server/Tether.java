@@ -43,7 +43,7 @@ public final class Tether extends Thread {
     }
 
     /** Says that the server is ready, as {@code gyre echo} does. A first {@code +} on strings would delay the start. */
-    static void announce(int port) {
+    public static void announce(int port) {
         System.out.println("listening on 127.0.0.1:".concat(Integer.toString(port)));
     }
 

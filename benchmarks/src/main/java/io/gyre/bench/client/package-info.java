@@ -1,0 +1,5 @@
+/** The Redis clients that are measured, and the server that they call. */
+@NullMarked
+package io.gyre.bench.client;
+
+import org.jspecify.annotations.NullMarked;
