@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
@@ -31,7 +32,7 @@ class RandomCallsTest {
     /** A loop that stalls or lags is late with its timers by as much. */
     private static final Duration GRACE = MINUTE;
 
-    private record Made(String text, int retries, LoopFuture<String> future, int[] endings) {}
+    private record Made(String text, int retries, LoopFuture<String> future, AtomicInteger endings) {}
 
     @SimulationTest(seeds = 300)
     void noCallHangsGetsAnothersReplyOrRunsMoreOftenThanItAsked(Simulation sim) throws Exception {
@@ -125,8 +126,8 @@ class RandomCallsTest {
 
         private void call(int retries, Function<String, LoopFuture<String>> how) {
             String text = "call" + made.size();
-            int[] endings = {0};
-            made.add(new Made(text, retries, how.apply(text).addListener(_ -> endings[0]++), endings));
+            var endings = new AtomicInteger();
+            made.add(new Made(text, retries, how.apply(text).addListener(_ -> endings.incrementAndGet()), endings));
         }
 
         private void act() {
@@ -210,7 +211,7 @@ class RandomCallsTest {
         }
 
         private void check(Made call) {
-            assertThat(call.endings).as(call.text).containsExactly(1);
+            assertThat(call.endings).as(call.text).hasValue(1);
             long runs = db.received.stream()
                     .filter(line -> textOf(line).equals(call.text))
                     .count();
