@@ -141,6 +141,7 @@ class ClientRaceTest {
     }
 
     @Test
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding widens the races, and no assertion depends on it.
     void aLeaseIsExclusiveAndCancellingAWaiterAsItIsServedLosesNothing() throws Exception {
         int port = serve(Channel::write);
         Set<Channel<String>> lent = ConcurrentHashMap.newKeySet();

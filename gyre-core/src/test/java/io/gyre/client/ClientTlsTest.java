@@ -89,7 +89,7 @@ class ClientTlsTest {
         Channel<String> server = asked.sync();
         var ended = group.shutdownGracefully();
         while (session.channel().isOpen()) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
         server.write("A");
         assertThat(call.sync()).isEqualTo("A");
