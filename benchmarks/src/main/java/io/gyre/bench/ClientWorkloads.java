@@ -21,6 +21,9 @@ final class ClientWorkloads {
             List.of(RATE, Metric.rate("calls per second", ""), Metric.cost("heap per call", "B"));
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
+    /** The compiler shares its core with a client that is never idle, and needs up to ten seconds. */
+    private static final int MOST_WARM_UP_PASSES = 40;
+
     private ClientWorkloads() {}
 
     static List<Workload> all() {
@@ -43,7 +46,7 @@ final class ClientWorkloads {
             contenders.addAll(harness.onEachTransport(on -> Contender.client("Lettuce", "lettuce", on, style, port)));
             contenders.addAll(harness.onEachTransport(
                     on -> Contender.client("Lettuce, no deadlines", "untimed", on, style, port)));
-            return harness.warm(contenders, RATE, (client, length) -> {
+            return harness.warm(contenders, RATE, MOST_WARM_UP_PASSES, (client, length) -> {
                 Reading reading = Reading.of(ClientWorkloads::order, client, length);
                 return new double[] {1e9 / reading.cpuNanosEach(), reading.perSecond(), reading.heapBytesEach()};
             });

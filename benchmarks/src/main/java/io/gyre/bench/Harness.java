@@ -48,12 +48,18 @@ record Harness(
 
     /** Keeps one JVM for each contender through all the rounds. */
     List<Row> warm(List<Contender> contenders, Metric shown, Trial trial) throws IOException, InterruptedException {
+        return warm(contenders, shown, MOST_PASSES, trial);
+    }
+
+    /** The same, for contenders whose compilers need more passes than most to fall quiet. */
+    List<Row> warm(List<Contender> contenders, Metric shown, int mostPasses, Trial trial)
+            throws IOException, InterruptedException {
         List<Entrant> entrants = new ArrayList<>();
         try {
             for (Contender contender : contenders) {
                 entrants.add(new Entrant(contender, start(contender)));
             }
-            warmUp(entrants, trial);
+            warmUp(entrants, mostPasses, trial);
             return takeTurns(contenders, shown, i -> entrants.get(i).run(trial, quick ? QUICK_ROUND : ROUND));
         } finally {
             entrants.forEach(entrant -> entrant.server.close());
@@ -92,10 +98,10 @@ record Harness(
     }
 
     /** Gives each server the load until its compiler falls quiet, so one with more code is not measured half-compiled. */
-    private void warmUp(List<Entrant> entrants, Trial trial) throws IOException, InterruptedException {
+    private void warmUp(List<Entrant> entrants, int mostPasses, Trial trial) throws IOException, InterruptedException {
         progress.println("  warming up");
         List<Entrant> cold = new ArrayList<>(entrants);
-        for (int pass = 1; pass <= (quick ? 1 : MOST_PASSES); pass++) {
+        for (int pass = 1; pass <= (quick ? 1 : mostPasses); pass++) {
             for (Entrant entrant : List.copyOf(cold)) {
                 double compiling = entrant.run(
                                 (server, length) -> {

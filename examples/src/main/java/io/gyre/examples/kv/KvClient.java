@@ -1,5 +1,6 @@
 package io.gyre.examples.kv;
 
+import io.gyre.buffer.Bytes;
 import io.gyre.client.Client;
 import io.gyre.client.ClientException;
 import io.gyre.client.PoolSettings;
@@ -36,6 +37,11 @@ public final class KvClient implements AutoCloseable {
      * reply, the future fails with a {@link ClientException}.
      */
     public LoopFuture<Value> call(String... words) {
+        return client.call(Value.command(words));
+    }
+
+    /** As {@link #call(String...)}, for words that need not be text. */
+    public LoopFuture<Value> call(Bytes... words) {
         return client.call(Value.command(words));
     }
 

@@ -26,11 +26,15 @@ public sealed interface Value {
     }
 
     static Value command(String... words) {
+        return command(Arrays.stream(words).map(Bytes::of).toArray(Bytes[]::new));
+    }
+
+    static Value command(Bytes... words) {
         if (words.length == 0) {
             throw new IllegalArgumentException("a call needs a command");
         }
         Value[] items = new Value[words.length];
-        Arrays.setAll(items, i -> bulk(words[i]));
+        Arrays.setAll(items, i -> new Bulk(words[i]));
         return new Array(List.of(items));
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gyre.buffer.Bytes;
 import io.gyre.client.ClientException;
 import io.gyre.examples.common.Servers;
 import io.gyre.examples.common.Tools;
@@ -99,6 +100,8 @@ class KvClientTest {
             countFromManyThreads(client);
             assertThat(client.call("MGET", "key0", "absent").sync())
                     .isEqualTo(new Value.Array(List.of(Value.bulk("1000"), new Value.Nil())));
+            Bytes binary = Bytes.copyOf(new byte[] {0, '\r', '\n', -1});
+            assertThat(client.call(Bytes.of("ECHO"), binary).sync()).isEqualTo(new Value.Bulk(binary));
             assertThat(client.call("NONSENSE").sync()).isInstanceOf(Value.Failure.class);
         }
     }
