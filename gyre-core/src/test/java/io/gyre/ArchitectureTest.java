@@ -37,6 +37,7 @@ class ArchitectureTest {
             List.of("io.gyre.driver.."),
             List.of("io.gyre.transport.."),
             List.of("io.gyre.loop.."),
+            List.of("io.gyre.connection.."),
             List.of("io.gyre.channel.."),
             List.of("io.gyre.client..", "io.gyre.codec..", "io.gyre.tls.."));
 

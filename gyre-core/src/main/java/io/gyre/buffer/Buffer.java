@@ -41,11 +41,16 @@ public final class Buffer extends ByteSequence {
             public void bind(Buffer buffer, Chain chain) {
                 buffer.chain = chain;
             }
+
+            @Override
+            protected void dropLease(Buffer buffer) {
+                buffer.lease = null;
+            }
         });
     }
 
     private Chain chain;
-    private final @Nullable Lease lease;
+    private @Nullable Lease lease;
 
     /** Creates an empty buffer on the heap. */
     public Buffer() {

@@ -6,21 +6,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The nodes that an initializer has added so far. They join the connection together, when it adds the handler. */
 final class Assembly {
-    private final Node base;
+    private final PipelineRunner runner;
+    private final @Nullable Node base;
     private final List<Node> nodes = new ArrayList<>();
     private @Nullable HandlerNode end;
     private boolean over;
 
-    private Assembly(Node base) {
+    private Assembly(PipelineRunner runner, @Nullable Node base) {
+        this.runner = runner;
         this.base = base;
     }
 
-    /** Runs an initializer, whose nodes replace those above {@code base}. */
-    static <I, O, W> Channel<W> build(Node base, Initializer<I, O, W> initializer) throws Exception {
-        Assembly assembly = new Assembly(base);
+    /** Runs an initializer, whose nodes replace those above {@code base}, or above the socket if that is null. */
+    static <I, O, W> Channel<W> build(PipelineRunner runner, @Nullable Node base, Initializer<I, O, W> initializer)
+            throws Exception {
+        Assembly assembly = new Assembly(runner, base);
         try {
-            Channel<W> channel = initializer.build(new Pipeline<>(assembly, base));
-            if (assembly.end == null || channel != assembly.end.channel) {
+            Channel<W> channel = initializer.build(new Pipeline<>(runner, assembly, base));
+            if (assembly.end == null || channel != assembly.end.channel()) {
                 throw new IllegalStateException("an initializer must return the channel that handle() gave it");
             }
             return channel;
@@ -29,23 +32,19 @@ final class Assembly {
         }
     }
 
-    void append(Node last, Node node) {
-        base.connection.requireLoop("a pipeline builder");
+    void append(@Nullable Node last, Node node) {
+        runner.requireLoop("a pipeline builder");
         if (over || end != null || last != (nodes.isEmpty() ? base : nodes.getLast())) {
             throw new IllegalStateException(
                     "this step of the pipeline was already used; go on from what add() returned");
         }
-        node.below = last;
-        node.streamed = last.passesStream();
-        if (last != base) {
-            last.above = node;
-        }
+        NodeList.stack(last, node, last != base);
         nodes.add(node);
     }
 
-    void finish(Node last, HandlerNode handler) {
+    void finish(@Nullable Node last, HandlerNode handler) {
         append(last, handler);
-        Edits.replace(base, nodes.getFirst(), handler);
+        runner.nodes().replace(base, nodes.getFirst(), handler);
         end = handler;
     }
 }

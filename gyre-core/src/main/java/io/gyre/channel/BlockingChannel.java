@@ -3,6 +3,7 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.connection.ClosedException;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
@@ -75,9 +76,9 @@ public final class BlockingChannel<I, O> implements Closeable {
     public static <I, O> Channel<O> serve(Pipeline<I, O> pipeline, Session<I, O> session) {
         requireNonNull(session, "session");
         BlockingChannel<I, O> view = new BlockingChannel<>(pipeline, true);
-        Connection connection = view.channel.connection;
-        connection.core.group().blockingCalls().runUnbounded(() -> view.run(session));
-        connection.core.hold();
+        LoopCore core = LoopCore.of(pipeline.loop());
+        core.group().blockingCalls().runUnbounded(() -> view.run(session));
+        core.hold();
         return view.channel;
     }
 
@@ -110,7 +111,6 @@ public final class BlockingChannel<I, O> implements Closeable {
     }
 
     private void run(Session<I, O> session) {
-        Connection connection = channel.connection;
         try {
             session.run(this);
             channel.close();
@@ -118,10 +118,10 @@ public final class BlockingChannel<I, O> implements Closeable {
             if (isOrdinaryEnd(error)) {
                 channel.close();
             } else {
-                connection.failAndReport(error);
+                channel.support().closeAndReport(error);
             }
         } finally {
-            connection.core.release();
+            LoopCore.of(channel.loop()).release();
         }
     }
 
@@ -131,7 +131,8 @@ public final class BlockingChannel<I, O> implements Closeable {
         if (cause != null && cause == stopped) {
             return cause instanceof ClosedException;
         }
-        return error instanceof IOException && (!channel.isOpen() || cause == channel.connection.closedError());
+        return error instanceof IOException
+                && (!channel.isOpen() || cause == channel.support().closedError());
     }
 
     /** {@return the channel underneath, for its addresses, limits and half-close} */
@@ -151,12 +152,12 @@ public final class BlockingChannel<I, O> implements Closeable {
     /** Like {@link #receive()}, but throws {@link SocketTimeoutException} if nothing comes in time. */
     public @Nullable I receive(Duration timeout) throws IOException, InterruptedException {
         refuseOnLoop();
-        long deadline = System.nanoTime() + Durations.nanos(timeout);
+        long deadline = System.nanoTime() + LoopCore.delayNanos(timeout);
         synchronized (lock) {
             while (received.isEmpty() && !inputEnded) {
                 Throwable why = stopped;
                 if (why != null || closed) {
-                    throw asIoException(why != null ? why : channel.connection.closedError());
+                    throw asIoException(why != null ? why : channel.support().closedError());
                 }
                 long left = deadline - System.nanoTime();
                 if (left <= 0) {
@@ -184,7 +185,7 @@ public final class BlockingChannel<I, O> implements Closeable {
             await(channel.whenWritable(), timeout);
         }
         if (!channel.write(message)) {
-            throw asIoException(channel.connection.closedError());
+            throw asIoException(channel.support().closedError());
         }
     }
 
@@ -208,7 +209,7 @@ public final class BlockingChannel<I, O> implements Closeable {
 
     private void await(LoopFuture<?> future, Duration timeout) throws IOException, InterruptedException {
         try {
-            future.get(Durations.nanos(timeout), TimeUnit.NANOSECONDS);
+            future.get(LoopCore.delayNanos(timeout), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
             throw asIoException(requireNonNull(e.getCause()));
         } catch (TimeoutException e) {
@@ -229,14 +230,14 @@ public final class BlockingChannel<I, O> implements Closeable {
         }
     }
 
-    private final class Receiver implements Handler<I, O>, HandlerNode.ClosesItself {
+    private final class Receiver implements Handler<I, O> {
         private boolean hasReceived;
 
         @Override
         public void onMessage(Channel<O> from, I message) {
             hasReceived = true;
-            @SuppressWarnings("unchecked") // A Buffer in place of a Buffer.
-            I kept = message instanceof Buffer lent ? (I) new Buffer().write(lent) : message;
+            @SuppressWarnings("unchecked") // It is the same message, or a Buffer in place of a Buffer.
+            I kept = (I) Messages.keep(message);
             synchronized (lock) {
                 received.add(kept);
                 if (received.size() >= READ_AHEAD) {
@@ -272,12 +273,9 @@ public final class BlockingChannel<I, O> implements Closeable {
             }
         }
 
-        @Override
-        public void closeAfterCallbacks(Channel<?> from, Throwable cause) {
-            // The end of the session closes it.
-        }
-
         private void stop(Throwable why) {
+            // The end of the session closes it.
+            channel.keepOpenUntil(channel.closeFuture());
             synchronized (lock) {
                 if (stopped == null) {
                     stopped = why;

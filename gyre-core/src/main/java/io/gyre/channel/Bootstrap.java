@@ -3,6 +3,8 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.connection.Dialer;
+import io.gyre.connection.SocketSettings;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.internal.Require;
@@ -67,6 +69,6 @@ public final class Bootstrap {
             throw new IllegalStateException("a client needs a group or a loop: call group(...) before pipeline");
         }
         requireNonNull(initializer, "initializer");
-        return new Connector<>(group, loop, new Dial.Settings<>(initializer, options, limits, local, connectTimeout));
+        return new Connector<>(group, loop, new Dialer.Settings(options, local, connectTimeout), initializer, limits);
     }
 }

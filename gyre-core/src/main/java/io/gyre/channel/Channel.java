@@ -3,9 +3,12 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.connection.ConnectionState.Pauser;
+import io.gyre.connection.Region;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
+import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Require;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -22,14 +25,22 @@ import org.jspecify.annotations.Nullable;
  * @param <O> what can be written
  */
 public final class Channel<O> {
-    final Connection connection;
-    final HandlerNode end;
-    private final Outbound outbound;
+    private final PipelineRunner runner;
+    private final HandlerNode node;
+    private final OutputDispatcher output;
 
-    Channel(Connection connection, HandlerNode end) {
-        this.connection = connection;
-        this.end = end;
-        outbound = connection.outbound;
+    Channel(PipelineRunner runner, HandlerNode node) {
+        this.runner = runner;
+        this.node = node;
+        output = runner.output();
+    }
+
+    ChannelSupport support() {
+        return runner;
+    }
+
+    HandlerNode node() {
+        return node;
     }
 
     /**
@@ -40,17 +51,25 @@ public final class Channel<O> {
      *     reference; never to mean "slow down", which is {@link #isWritable()}
      */
     public boolean write(O message) {
-        return outbound.write(this, requireNonNull(message, "message"));
+        return output.write(this, node, requireNonNull(message, "message"));
     }
 
     /** Sends now. The future completes when the system has taken everything written so far, or fails if it cannot. */
     public LoopFuture<@Nullable Void> flush() {
-        return outbound.flush();
+        Promise<@Nullable Void> sent = loop().newPromise();
+        output.signal(Signal.flush(sent));
+        return sent;
     }
 
     /** Writes and flushes. The future fails if the write was refused. */
     public LoopFuture<@Nullable Void> writeAndFlush(O message) {
-        return write(message) ? flush() : outbound.refused();
+        return write(message) ? flush() : refused();
+    }
+
+    private LoopFuture<@Nullable Void> refused() {
+        Promise<@Nullable Void> refused = loop().newPromise();
+        refused.fail(runner.closedError());
+        return refused;
     }
 
     /**
@@ -59,39 +78,72 @@ public final class Channel<O> {
      * is aborted once the system has the earlier writes, so that the peer does not take a part for the whole.
      */
     public LoopFuture<@Nullable Void> sendFile(Path file, long offset, long length) {
-        return outbound.sendFile(this, new FileTransfer(file, offset, length, loop().newPromise()));
+        FileTransfer transfer = new FileTransfer(runner, new Region(file, offset, length));
+        output.sendFile(this, transfer);
+        return transfer.future();
     }
 
     /** {@return false while the write queue is over the high water mark, and for good once writes are refused} */
     public boolean isWritable() {
-        return connection.flow.isWritable(this);
+        if (runner.connection().isWritable() && output.takesWritesOf(this)) {
+            return true;
+        }
+        node.foundUnwritable(false);
+        return false;
     }
 
     /** {@return a future that completes when the channel is writable, and fails if it never will be} */
     public LoopFuture<@Nullable Void> whenWritable() {
-        return connection.flow.whenWritable(this);
+        Promise<@Nullable Void> writable = runner.futures().writable().add(loop());
+        // It looks only after joining, so that a change in between is seen by one side or the other.
+        if (isWritable()) {
+            writable.succeed(null);
+        } else {
+            node.foundUnwritable(true);
+            if (!output.takesWritesOf(this)) {
+                writable.fail(runner.closedError());
+            }
+        }
+        return writable;
     }
 
     /** {@return the bytes written and not yet sent} Messages on their way from another thread count by estimate. */
     public long queuedBytes() {
-        return connection.flow.queuedBytes();
+        return runner.connection().queuedBytes();
     }
 
     /** Ends the output after what was written, and goes on reading. The future fails if any of it cannot be sent. */
     public LoopFuture<@Nullable Void> shutdownOutput() {
-        return outbound.shutdownOutput();
+        LoopFuture<@Nullable Void> ended = runner.futures().outputEnded().add(loop());
+        output.signal(Signal.SHUTDOWN_OUTPUT);
+        if (!runner.state().isOutputOpen()) {
+            // The output closed before anybody waited for that.
+            runner.outputClosed();
+        }
+        return ended;
     }
 
     /** Delivers what was written, then closes. No message arrives after this call. Returns a {@link #closeFuture()}. */
     public LoopFuture<@Nullable Void> close() {
-        connection.close(null);
+        runner.close(null);
         return closeFuture();
     }
 
     /** Like {@link #close()}, with a cause for {@link Handler#onClose} unless there is one already. */
     public LoopFuture<@Nullable Void> close(Throwable cause) {
-        connection.close(requireNonNull(cause, "cause"));
+        runner.close(requireNonNull(cause, "cause"));
         return closeFuture();
+    }
+
+    /**
+     * Makes the closes that Gyre begins by itself wait until a future has completed, in any way: those for a graceful
+     * shutdown, for bad input, and by default for the end of input. Messages keep arriving unless the channel is paused.
+     * {@link #close()}, {@link #abort()} and the shutdown's timeout do not wait. Add the listeners that write the reply
+     * to the future first.
+     */
+    public void keepOpenUntil(LoopFuture<?> done) {
+        requireNonNull(done, "done");
+        runner.onLoop(() -> runner.deferredClose().keepOpenUntil(done));
     }
 
     /** Closes at once and discards what is queued. A TCP peer sees a reset. */
@@ -101,32 +153,32 @@ public final class Channel<O> {
 
     /** Like {@link #abort()}, with a cause for {@link Handler#onClose} unless there is one already. */
     public void abort(Throwable cause) {
-        connection.abort(requireNonNull(cause, "cause"));
+        runner.connection().abort(requireNonNull(cause, "cause"));
     }
 
     /** {@return a future that completes after {@link Handler#onClose}, and fails with the cause if there is one} */
     public LoopFuture<@Nullable Void> closeFuture() {
-        return connection.closeFuture();
+        return runner.futures().closed().add(loop());
     }
 
     /** {@return whether the channel has not begun to close} */
     public boolean isOpen() {
-        return !connection.inbound.isClosing();
+        return !runner.state().isClosing();
     }
 
     /** Stops delivery at the next message; the rest waits as bytes. To start paused, call it in the initializer. */
     public void pause() {
-        connection.inbound.setPausedByHandler(true);
+        runner.pause(Pauser.HANDLER);
     }
 
     /** Clears {@link #pause()}. Reading resumes when every other pause has cleared too. */
     public void resume() {
-        connection.inbound.setPausedByHandler(false);
+        runner.connection().setPaused(Pauser.HANDLER, false);
     }
 
     /** {@return a pause of its own, not yet set, for code that must not interfere with the handler's} */
     public Pause newPause() {
-        return new Pause(connection.inbound);
+        return new Pause(runner);
     }
 
     /**
@@ -134,42 +186,44 @@ public final class Channel<O> {
      * off for clients, since two peers that both stop would deadlock.
      */
     public void setBackPressure(boolean on) {
-        connection.flow.setBackPressure(on);
+        runner.connection().setBackPressure(on);
     }
 
     /** {@return the current limits} */
     public Limits limits() {
-        return connection.limits;
+        return runner.limits();
     }
 
     /** Replaces the limits, from the next message on. */
     public void setLimits(Limits limits) {
-        connection.limits = requireNonNull(limits, "limits");
-        connection.queue.attendToNextWrite();
-        connection.wake();
+        runner.setLimits(requireNonNull(limits, "limits"));
     }
 
     /** Sets whether this channel is spared when the group's buffers reach their limit and the heaviest is closed. */
     public void setExemptFromMemoryLimit(boolean exempt) {
-        connection.flow.exempt = exempt;
+        runner.connection().setExemptFromMemoryLimit(exempt);
     }
 
     /** Starts a timeout, reported to {@link Handler#onTimeout}. Zero stops it. */
     public void setTimeout(Timeout timeout, Duration duration) {
         requireNonNull(timeout, "timeout");
-        long nanos = Durations.nanos(Require.notNegative("a timeout", duration));
-        connection.onLoop(() -> connection.timers().setTimeout(timeout, nanos));
+        long nanos = LoopCore.delayNanos(Require.notNegative("a timeout", duration));
+        runner.onLoop(() -> runner.timers().setTimeout(timeout, nanos));
     }
 
     /**
-     * Runs a task after a delay, as a callback of this channel: what it throws goes to {@link Handler#onError}. Closing
-     * the channel cancels it, and so does cancelling the future.
+     * Runs a task after a delay, as a callback of this channel: what it throws goes to {@link Handler#onError}. Input
+     * that has arrived by then is delivered first, so it can serve as a deadline. Closing or upgrading the channel
+     * cancels it, and so does cancelling the future.
      */
     public LoopFuture<@Nullable Void> schedule(Runnable task, Duration delay) {
         requireNonNull(task, "task");
-        long deadline = loop().nanoTime() + Durations.nanos(delay);
+        long now = loop().nanoTime();
+        long nanos = LoopCore.delayNanos(delay);
         Promise<@Nullable Void> done = loop().newPromise();
-        if (!connection.onLoop(() -> connection.timers().schedule(null, task::run, deadline, done))) {
+        // A stage that schedules through the channel may outlast this handler, and so must its task.
+        Node owner = loop().inEventLoop() && output.isInStage() ? null : node;
+        if (!runner.onLoop(() -> runner.timers().schedule(owner, task, now, nanos, done))) {
             done.cancel(false);
         }
         return done;
@@ -178,24 +232,25 @@ public final class Channel<O> {
     /** Sends an event along the pipeline, from its first stage to the handler. */
     public void fire(Object event) {
         requireNonNull(event, "event");
-        connection.onLoop(() -> connection.wire.fireAbove(event));
+        runner.onLoop(() -> runner.input().fire(null, event));
     }
 
     /** {@return the value of an attribute, or null} */
     public <T> @Nullable T get(AttributeKey<T> key) {
         @SuppressWarnings("unchecked") // Only set() puts a value under a key.
-        T value = (T) connection.ownExtras().attributes().get(key);
+        T value = (T) runner.attributes().get(key);
         return value;
     }
 
     /** Sets an attribute, or removes it if the value is null. Attributes last through an upgrade. */
     public <T> void set(AttributeKey<T> key, @Nullable T value) {
-        connection.ownExtras().attributes().compute(key, (_, _) -> value);
+        runner.attributes().compute(key, (_, _) -> value);
     }
 
     /** {@return the place between the {@link ByteFilter}s next to the socket and the rest} On the loop only. */
     public Position<Buffer, Buffer> bytePosition() {
-        return new Position<>(Edits.lastByteNode(connection));
+        runner.requireLoop("an edit of the pipeline");
+        return new Position<>(runner, runner.nodes().lastByteFilter());
     }
 
     /** Switches protocol: {@link Position#upgrade} at {@link #bytePosition()}. On the loop only. */
@@ -209,37 +264,39 @@ public final class Channel<O> {
      * @throws IllegalArgumentException if it is not there
      */
     public void remove(Filter<?, ?> filter) {
-        Edits.remove(connection, filter);
+        runner.nodes().remove(filter);
     }
 
     /** Sets a socket option. On the loop only. One that the transport lacks is an {@link UnsupportedOperationException}. */
     public <T> void setOption(SocketOption<T> option, T value) throws IOException {
-        connection.openSocket().setOption(option, value);
+        runner.requireLoop("a socket option");
+        runner.connection().setOption(option, value);
     }
 
     /** {@return the value of a socket option} On the loop only. */
     public <T> T getOption(SocketOption<T> option) throws IOException {
-        return connection.openSocket().getOption(option);
+        runner.requireLoop("a socket option");
+        return runner.connection().getOption(option);
     }
 
     /** {@return the loop that runs this channel's callbacks} */
     public EventLoop loop() {
-        return connection.core.loop();
+        return runner.loop();
     }
 
     /** {@return this end's address, also after close} */
     public SocketAddress localAddress() {
-        return connection.local;
+        return runner.localAddress();
     }
 
     /** {@return the peer's address, also after close} */
     public SocketAddress remoteAddress() {
-        return connection.remote();
+        return runner.remoteAddress();
     }
 
     @Override
     public String toString() {
-        return connection.toString();
+        return runner.toString();
     }
 
     /** The cause of an abort that was given none. */

@@ -1,11 +1,11 @@
 package io.gyre.channel;
 
+import io.gyre.connection.ConnectionState;
+import io.gyre.driver.ConnectionResetException;
 import io.gyre.loop.CloseCause;
-import java.net.SocketException;
+import io.gyre.loop.internal.LoopCore;
 import java.net.SocketTimeoutException;
-import java.util.OptionalLong;
 import jdk.jfr.Category;
-import jdk.jfr.DataAmount;
 import jdk.jfr.Event;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
@@ -15,50 +15,41 @@ import jdk.jfr.Timespan;
 import org.jspecify.annotations.Nullable;
 
 /** What connections tell the statistics and Flight Recorder. The event classes load only once there is a recorder. */
+@SuppressWarnings("UnusedVariable") // The recorder reads the events' fields.
 final class ChannelEvents {
+    private static final AttributeKey<Long> OPENED = new AttributeKey<>("opened");
+
     private ChannelEvents() {}
 
-    static CloseCause classify(@Nullable Throwable cause, boolean fromSocket, boolean atShutdown) {
-        return switch (cause) {
+    static CloseCause classify(ConnectionState state, boolean atShutdown) {
+        return switch (state.cause()) {
             case null -> atShutdown ? CloseCause.SHUTDOWN : CloseCause.NORMAL;
             case LimitExceededException _ -> CloseCause.LIMIT;
             case SocketTimeoutException _ -> CloseCause.TIMEOUT;
             case Channel.Aborted _ -> CloseCause.ABORTED;
-            default -> {
-                if (!fromSocket) {
-                    yield atShutdown ? CloseCause.SHUTDOWN : CloseCause.ERROR;
-                }
-                yield isReset(cause) ? CloseCause.RESET : CloseCause.IO_ERROR;
-            }
+            case ConnectionResetException _ when state.hasSocketFailed() -> CloseCause.RESET;
+            case Throwable _ when state.hasSocketFailed() -> CloseCause.IO_ERROR;
+            case Throwable _ -> atShutdown ? CloseCause.SHUTDOWN : CloseCause.ERROR;
         };
     }
 
-    /** The JDK has no type for a reset, and NIO gives no error number. */
-    static boolean isReset(Throwable cause) {
-        String message = String.valueOf(cause.getMessage());
-        return cause instanceof SocketException && (message.contains("reset") || message.contains("roken pipe"));
-    }
-
-    static void backPressure(Connection connection, boolean congested, long queuedBytes) {
+    static void opened(PipelineRunner runner) {
         if (FlightRecorder.isInitialized()) {
-            BackPressure.record(connection, congested, queuedBytes);
+            runner.attributes().put(OPENED, runner.connection().nanoTime());
         }
     }
 
-    static void opened(Connection connection) {
+    static void closed(PipelineRunner runner, boolean atShutdown) {
+        LoopCore.of(runner.loop()).counters().channelClosed(classify(runner.state(), atShutdown));
         if (FlightRecorder.isInitialized()) {
-            connection.ownExtras().opened = OptionalLong.of(connection.core.turnNanos());
-        }
-    }
-
-    static void closed(Connection connection, @Nullable Throwable cause) {
-        if (FlightRecorder.isInitialized()) {
-            OptionalLong opened = connection.extras.opened;
             // The least long is the recorder's "not available".
-            long lifeNanos = opened.isPresent() ? connection.core.turnNanos() - opened.getAsLong() : Long.MIN_VALUE;
-            Life.record(connection, lifeNanos, cause);
+            long lifeNanos = runner.attributes().get(OPENED) instanceof Long opened
+                    ? runner.connection().nanoTime() - opened
+                    : Long.MIN_VALUE;
+            Throwable cause = runner.state().cause();
+            Life.record(runner, lifeNanos, cause);
             if (cause instanceof LimitExceededException exceeded) {
-                LimitReached.record(connection, exceeded.limit(), String.valueOf(exceeded.getMessage()));
+                LimitReached.record(runner, exceeded.limit(), String.valueOf(exceeded.getMessage()));
             }
         }
     }
@@ -69,45 +60,19 @@ final class ChannelEvents {
         }
     }
 
-    @Name("io.gyre.BackPressure")
-    @Label("Back-pressure")
-    @Category("Gyre")
-    @StackTrace(false)
-    static final class BackPressure extends Event {
-        @Label("Channel")
-        String channel = "";
-
-        @Label("Over the high water mark")
-        boolean congested;
-
-        @Label("Queued")
-        @DataAmount
-        long queuedBytes;
-
-        static void record(Connection connection, boolean congested, long queuedBytes) {
-            BackPressure event = new BackPressure();
-            if (event.isEnabled()) {
-                event.channel = connection.toString();
-                event.congested = congested;
-                event.queuedBytes = queuedBytes;
-                event.commit();
-            }
-        }
-    }
-
     @Name("io.gyre.LimitReached")
     @Label("Limit reached")
     @Category("Gyre")
     @StackTrace(false)
     static final class LimitReached extends Event {
         @Label("Channel or server")
-        String source = "";
+        private String source = "";
 
         @Label("Limit")
-        String limit = "";
+        private String limit = "";
 
         @Label("Detail")
-        String detail = "";
+        private String detail = "";
 
         static void record(Object source, String limit, String detail) {
             LimitReached event = new LimitReached();
@@ -126,17 +91,16 @@ final class ChannelEvents {
     @StackTrace(false)
     static final class Life extends Event {
         @Label("Channel")
-        String channel = "";
+        private String channel = "";
 
         @Label("Open for")
         @Timespan
-        long lifetime;
+        private long lifetime;
 
         @Label("Cause")
-        @Nullable
-        String cause;
+        private @Nullable String cause;
 
-        static void record(Connection connection, long lifeNanos, @Nullable Throwable cause) {
+        static void record(Object connection, long lifeNanos, @Nullable Throwable cause) {
             Life event = new Life();
             if (event.isEnabled()) {
                 event.channel = connection.toString();

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
+import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
-import io.gyre.loop.internal.LoopCore;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Channels to write to or close together, on any number of loops. A member leaves when it closes. Any thread may call
+ * Channels to write to or close together, on any number of loops. A member leaves when it closes or is upgraded. Any thread may call
  * any method. A broadcast is one task for each loop, or runs at once for the caller's own loop, and the broadcasts of
  * one thread keep their order; to put a member's own write or close behind one, wait for its future. A slow member
  * holds up nobody. Its futures are the JDK's, as a group belongs to no one loop.
@@ -53,7 +53,7 @@ public final class ChannelGroup<O> {
     private final SlowPolicy<O> policy;
 
     // Guarded by this, and in a repeatable order for the simulator's sake.
-    private final Map<LoopCore, Members> byLoop = new LinkedHashMap<>();
+    private final Map<EventLoop, Members> byLoop = new LinkedHashMap<>();
     private int size;
     private boolean closed;
 
@@ -64,7 +64,7 @@ public final class ChannelGroup<O> {
 
     /** Adds a channel, and returns whether it is new. If the group has been closed, the channel is closed instead. */
     public boolean add(Channel<O> channel) {
-        LoopFuture<?> whenClosed = channel.closeFuture();
+        LoopFuture<?> whenClosed = channel.support().whenGone(channel);
         if (join(channel, whenClosed)) {
             whenClosed.addListener(done -> {
                 if (!done.isCancelled()) {
@@ -84,7 +84,7 @@ public final class ChannelGroup<O> {
         if (closed) {
             return false;
         }
-        Members members = byLoop.computeIfAbsent(channel.connection.core, _ -> new Members());
+        Members members = byLoop.computeIfAbsent(channel.loop(), _ -> new Members());
         if (members.all.putIfAbsent(channel, whenClosed) != null) {
             return false;
         }
@@ -95,7 +95,7 @@ public final class ChannelGroup<O> {
 
     /** Removes a channel, and returns whether it was a member. A broadcast already on its way may still reach it. */
     public synchronized boolean remove(Channel<O> channel) {
-        Members members = byLoop.get(channel.connection.core);
+        Members members = byLoop.get(channel.loop());
         LoopFuture<?> whenClosed = members == null ? null : members.all.remove(channel);
         if (members == null || whenClosed == null) {
             return false;
@@ -104,7 +104,7 @@ public final class ChannelGroup<O> {
         members.snapshot = null;
         size--;
         if (members.all.isEmpty()) {
-            byLoop.remove(channel.connection.core);
+            byLoop.remove(channel.loop());
         }
         return true;
     }
@@ -132,7 +132,7 @@ public final class ChannelGroup<O> {
                 written.addAndGet(write(members, copies, recipients));
                 loopDone.run();
             };
-            if (!members.getFirst().connection.onLoop(task)) {
+            if (!members.getFirst().support().onLoop(task)) {
                 loopDone.run();
             }
         }
@@ -143,7 +143,7 @@ public final class ChannelGroup<O> {
         int written = 0;
         for (Channel<O> member : members) {
             try {
-                if (!member.connection.outbound.admits(member) || !recipients.test(member)) {
+                if (!member.support().takesWritesOf(member) || !recipients.test(member)) {
                     continue;
                 }
                 if (!member.isWritable()) {
@@ -152,7 +152,7 @@ public final class ChannelGroup<O> {
                     written++;
                 }
             } catch (RuntimeException | Error e) {
-                member.connection.failAndReport(e);
+                member.support().closeAndReport(e);
             }
         }
         return written;
@@ -165,6 +165,7 @@ public final class ChannelGroup<O> {
             Bytes bytes = buffer.readBytes();
             return () -> (O) new Buffer().write(bytes);
         }
+        Messages.keepLentFrameIn(message);
         return () -> message;
     }
 
@@ -181,7 +182,7 @@ public final class ChannelGroup<O> {
         Runnable memberDone = afterAll(count, () -> done.complete(null));
         for (List<Channel<O>> members : loops) {
             Runnable task = () -> members.forEach(member -> member.close().addListener(_ -> memberDone.run()));
-            if (!members.getFirst().connection.onLoop(task)) {
+            if (!members.getFirst().support().onLoop(task)) {
                 task.run();
             }
         }

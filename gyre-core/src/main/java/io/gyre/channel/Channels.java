@@ -23,7 +23,7 @@ public final class Channels {
      * @return a future that completes when both have closed, and fails with the first cause if there is one
      */
     public static LoopFuture<@Nullable Void> pipe(Channel<?> a, Channel<?> b) {
-        if (a.connection == b.connection) {
+        if (a.support() == b.support()) {
             throw new IllegalArgumentException("a channel cannot be piped to itself");
         }
         return new Pipe(a, b).start();

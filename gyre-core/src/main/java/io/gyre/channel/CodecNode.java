@@ -3,6 +3,7 @@ package io.gyre.channel;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Lease;
+import io.gyre.connection.Connection;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a decoder, an encoder or both. A direction that has neither passes through. */
@@ -10,7 +11,7 @@ final class CodecNode extends Node {
     /** Room for a frame's header or delimiter, so that the longest frame allowed can arrive whole. */
     private static final int FRAMING_BYTES = 4096;
 
-    private static final int MOST_MESSAGES_FROM_NOTHING = 10_000;
+    private static final int MAX_MESSAGES_FROM_NOTHING = 10_000;
 
     private static final int SMALL_BYTES = 1024;
 
@@ -21,8 +22,8 @@ final class CodecNode extends Node {
     private final @Nullable Encoder<Object> encoder;
 
     @SuppressWarnings("unchecked") // The builder's types say what the encoder is given.
-    CodecNode(Connection connection, @Nullable Decoder<?> decoder, @Nullable Encoder<?> encoder) {
-        super(connection);
+    CodecNode(PipelineRunner runner, @Nullable Decoder<?> decoder, @Nullable Encoder<?> encoder) {
+        super(runner);
         this.decoder = decoder;
         this.encoder = (Encoder<Object>) encoder;
     }
@@ -45,16 +46,18 @@ final class CodecNode extends Node {
 
     @Override
     boolean passesStream() {
-        return decoder == null && streamed;
+        return decoder == null && isOnStream();
     }
 
     @Override
     void receive(Object message) {
-        if (decoder == null) {
-            above().enqueue(message);
-            above().drain();
-        } else {
+        if (decoder != null) {
             addBytes((Buffer) message);
+        } else if (isStream(message)) {
+            next().addBytes((Buffer) message);
+            next().drain();
+        } else {
+            pass(message);
         }
     }
 
@@ -74,15 +77,15 @@ final class CodecNode extends Node {
         if (smallMessages) {
             chain.moveToHeapScratch();
         }
-        Connection connection = this.connection;
-        Inbound inbound = connection.inbound;
-        Lease lease = connection.lease;
-        HandlerNode handler = connection.top();
+        PipelineRunner runner = this.runner;
+        InputDispatcher input = runner.input();
+        Lease lease = runner.lease();
+        HandlerNode handler = runner.nodes().handler();
         int fromNothing = 0;
         long lastLength = 0;
         do {
             long before = chain.size;
-            Limits limits = connection.limits;
+            Limits limits = runner.limits();
             Object message;
             try {
                 message = decoder.decode(in, limits);
@@ -93,45 +96,38 @@ final class CodecNode extends Node {
             boolean consumed = chain.size < before;
             if (message != null) {
                 lastLength = before - chain.size;
-                if (above == handler && handler.waiting == null) {
+                if (above() == handler && !handler.hasMessages()) {
                     handler.receive(message);
+                    lease.endLoan(chain);
                 } else {
                     pass(message);
+                    endLoan(chain);
                 }
-                lease.endLoan(chain);
             } else if (!consumed) {
                 smallMessages = lastLength < SMALL_BYTES && chain.size < SMALL_BYTES;
                 awaitMoreBytes(Math.max(limits.maxUnreadBytes(), (long) limits.maxFrameBytes() + FRAMING_BYTES));
                 return;
             }
             fromNothing = consumed ? 0 : fromNothing + 1;
-            if (fromNothing > MOST_MESSAGES_FROM_NOTHING) {
+            if (fromNothing > MAX_MESSAGES_FROM_NOTHING) {
                 failInput(endless(decoder));
                 return;
             }
-        } while (inbound.mayRun(this));
+        } while (input.mayRun(this));
     }
 
     private void pass(Object message) {
-        Node next = above();
-        if (next instanceof HandlerNode && next.waiting == null) {
-            next.receive(message);
-            return;
-        }
-        next.enqueue(message);
-        next.drain();
-        for (Node node = next; message instanceof Buffer && node != null; node = node.above) {
-            node.keepFirstMessage();
-        }
+        next().addMessage(message);
+        next().drain();
     }
 
     @Override
-    void end() {
+    void receiveEnd() {
         for (int fromNothing = 0; decoder != null; ) {
             long before = unreadBytes();
             Object message;
             try {
-                message = decoder.decodeLast(bytes(), connection.limits);
+                message = decoder.decodeLast(bytes(), runner.limits());
             } catch (Throwable error) {
                 failInput(error);
                 return;
@@ -140,15 +136,15 @@ final class CodecNode extends Node {
                 break;
             }
             fromNothing = unreadBytes() < before ? 0 : fromNothing + 1;
-            if (fromNothing > MOST_MESSAGES_FROM_NOTHING) {
+            if (fromNothing > MAX_MESSAGES_FROM_NOTHING) {
                 failInput(endless(decoder));
                 return;
             }
             Chain source = BUFFERS.chain(bytes());
             pass(message);
-            connection.lease.endLoan(source);
-            if (!connection.inbound.mayRun(this)) {
-                endHandled = false;
+            endLoan(source);
+            if (!runner.input().mayRun(this)) {
+                repeatEnd();
                 return;
             }
         }
@@ -161,24 +157,23 @@ final class CodecNode extends Node {
 
     @Override
     void write(Object message) {
-        if (failed) {
+        if (hasFailed()) {
             return;
         }
-        Node next = below();
         if (encoder == null) {
-            next.write(message);
+            writeOutput(message);
             return;
         }
-        Buffer out = next.sink();
+        Buffer out = outputSink();
         if (encode(encoder, message, out)) {
-            next.write(out);
+            writeOutput(out);
         }
     }
 
     @Override
-    void write(Object message, WriteQueue queue) {
-        if (below instanceof Wire && encoder != null && !failed) {
-            encode(encoder, message, queue.sink());
+    void write(Object message, Connection connection) {
+        if (output() == null && encoder != null && !hasFailed()) {
+            encode(encoder, message, connection.sink());
         } else {
             write(message);
         }
@@ -192,8 +187,8 @@ final class CodecNode extends Node {
             return true;
         } catch (Throwable error) {
             chain.truncate(before);
-            failed = true;
-            connection.badOutput(error);
+            markFailed();
+            runner.failOutput(error);
             return false;
         }
     }
@@ -201,26 +196,28 @@ final class CodecNode extends Node {
     @Override
     Buffer sink() {
         // A Buffer written to an encoder is a message of its own, so it cannot share the bytes below.
-        return encoder == null ? below().sink() : new Buffer();
+        return encoder == null ? outputSink() : new Buffer();
     }
 
     @Override
     void signal(Signal signal) {
-        if (failed && signal.kind() != Signal.Kind.CLOSE) {
-            signal.fail(connection.closedError());
+        if (hasFailed() && signal.kind() != Signal.Kind.CLOSE) {
+            signal.fail(runner.closedError());
         } else {
-            below().signal(signal);
+            signalOutput(signal);
         }
     }
 
     @Override
-    void event(Object event) {
-        above().event(event);
+    void receiveEvent(Object event) {
+        next().receiveEvent(event);
     }
 
     @Override
-    void call(Action action) {
-        throw new AssertionError("a codec has no callbacks but its own");
+    void discard(Object message, Throwable cause) {
+        if (encoder == null) {
+            discardOutput(message, cause);
+        }
     }
 
     /** Shows a decoder an empty input before the next bytes, so that it forgets how far it had searched. */

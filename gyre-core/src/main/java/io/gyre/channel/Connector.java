@@ -2,6 +2,9 @@ package io.gyre.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gyre.buffer.Buffer;
+import io.gyre.connection.Connection;
+import io.gyre.connection.Dialer;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
@@ -24,12 +27,21 @@ import org.jspecify.annotations.Nullable;
 public final class Connector<O> {
     private final @Nullable EventLoopGroup group;
     private final @Nullable EventLoop loop;
-    private final Dial.Settings<O> settings;
+    private final Dialer.Settings settings;
+    private final Initializer<Buffer, Buffer, O> initializer;
+    private final Limits limits;
 
-    Connector(@Nullable EventLoopGroup group, @Nullable EventLoop loop, Dial.Settings<O> settings) {
+    Connector(
+            @Nullable EventLoopGroup group,
+            @Nullable EventLoop loop,
+            Dialer.Settings settings,
+            Initializer<Buffer, Buffer, O> initializer,
+            Limits limits) {
         this.group = group;
         this.loop = loop;
         this.settings = settings;
+        this.initializer = initializer;
+        this.limits = limits;
     }
 
     /** Connects to a literal address or a name. A name is resolved off the loop, and its IPv6 and IPv4 addresses race. */
@@ -45,9 +57,22 @@ public final class Connector<O> {
         if (group != null) {
             connected.addListener(_ -> core.placementDone());
         }
-        if (!core.post(new Dial<>(core, settings, remote, connected)::start)) {
+        Dialer.Owner owner =
+                (socket, local, peer) -> open(new PipelineRunner(core, socket, local, peer, limits), connected);
+        if (!core.post(new Dialer(core, settings, remote, connected, owner)::start)) {
             connected.fail(new RejectedExecutionException("cannot connect to " + remote + ": the group has shut down"));
         }
         return connected;
+    }
+
+    private Connection open(PipelineRunner runner, Promise<Channel<O>> connected) {
+        try {
+            if (!connected.succeed(runner.open(initializer, null))) {
+                runner.connection().abort(requireNonNull(connected.cause()));
+            }
+        } catch (Throwable error) {
+            connected.fail(error);
+        }
+        return runner.connection();
     }
 }

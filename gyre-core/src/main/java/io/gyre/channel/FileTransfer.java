@@ -1,171 +1,163 @@
 package io.gyre.channel;
 
-import static java.util.Objects.requireNonNull;
-
-import io.gyre.buffer.Buffer;
-import io.gyre.driver.OpenFile;
-import io.gyre.driver.StreamSocket;
+import io.gyre.connection.Connection;
+import io.gyre.connection.FlushMark;
+import io.gyre.connection.Region;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.transport.socket.Arguments;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.file.Path;
+import java.io.InputStream;
+import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
-/** A region of a file on its way out: whole into the write queue, or in chunks through stages that must see it. */
+/** A region of a file on its way out: whole into the send queue, or in chunks through stages that must see it. */
 final class FileTransfer {
     private static final int CHUNK_BYTES = 64 * 1024;
     private static final int CHUNKS_AT_A_TIME = 4;
 
-    private final Path path;
+    private final PipelineRunner runner;
+    private final Region region;
     private final Promise<@Nullable Void> sent;
-    private long position;
-    private long remaining;
-    private @Nullable OpenFile direct;
 
-    /** Not a FileChannel, which an interrupt of the loop would close. */
-    private @Nullable RandomAccessFile chunked;
+    /** A stream and not a FileChannel, which an interrupt of the loop would close. */
+    private @Nullable InputStream reader;
 
     private byte @Nullable [] chunk;
 
-    /** Where it starts in the write queue's stream. */
-    long queuedAt;
+    /** How much of the region the connection counts as held back. */
+    private long held;
 
-    FileTransfer(Path path, long offset, long length, Promise<@Nullable Void> sent) {
-        if (offset < 0 || length < 0 || offset + length < 0) {
-            throw new IllegalArgumentException("not a region of a file: offset " + offset + ", length " + length);
-        }
-        this.path = requireNonNull(path, "file");
-        this.sent = sent;
-        position = offset;
-        remaining = length;
+    FileTransfer(PipelineRunner runner, Region region) {
+        this.runner = runner;
+        this.region = region;
+        sent = runner.loop().newPromise();
     }
 
     LoopFuture<@Nullable Void> future() {
         return sent;
     }
 
-    long remaining() {
-        return remaining;
-    }
-
-    /** Does what can be done now, and returns whether the writes after it may go on. */
-    boolean proceed(Connection connection) {
-        Node entry = entry(connection);
-        for (Node node = connection.top(); node != entry; node = node.below()) {
-            if (node instanceof StageNode stage) {
-                stage.flush();
-                if (stage.isHolding()) {
-                    return false;
-                }
-            }
-        }
+    /** Does what can be done now for the node that sends it, and returns whether the writes after it may go on. */
+    boolean proceed(Node sender) {
+        StageNode entry = entry(sender);
+        Signal last = Signal.flush(sent);
         try {
-            if (entry == connection.wire) {
-                connection.queue.add(this);
-            } else if (remaining > 0 && !feed(connection, entry)) {
+            if (!isItsTurn(sender, entry) || (entry != null && !feed(entry))) {
+                setHeld(region.remaining());
                 return false;
             }
-        } catch (IOException e) {
-            fail(e);
-            // As when it is sent directly: what came before goes to the system, and a reset follows.
-            connection.ownExtras().mustReset = true;
-            connection.loseOutput(e);
-            connection.close(e);
-            return true;
+            finish();
+            if (entry == null) {
+                runner.connection().write(region);
+            }
+        } catch (IOException error) {
+            fail(error);
+            runner.connection().loseOutput(error);
+            runner.close(error);
+            last = new Signal(Signal.Kind.FLUSH, new AbortWhenReached(runner.connection(), error));
         }
-        entry.signal(new Signal(Signal.Kind.FLUSH, sent));
+        if (entry == null) {
+            runner.output().arriveAtSocket(last);
+        } else {
+            entry.signal(last);
+        }
         return true;
     }
 
-    /** The last node known to take the stream's bytes: one below the first encoder, or the last byte filter. */
-    private static Node entry(Connection connection) {
-        Node entry = connection.wire;
-        Node lastStage = connection.wire;
-        for (Node node = connection.wire.above; node != null; node = node.above) {
+    /**
+     * The stage to write the file's bytes to, or null if they go straight to the socket. Stages are known to take the
+     * stream's bytes if they are below an encoder, or are byte filters.
+     */
+    private static @Nullable StageNode entry(Node sender) {
+        StageNode entry = null;
+        boolean belowEncoder = false;
+        for (Node node = sender.output(); node != null; node = node.output()) {
             if (node instanceof CodecNode codec && codec.encodes()) {
-                return lastStage;
-            }
-            if (node instanceof StageNode stage) {
-                lastStage = stage;
-                entry = stage.filtersBytes() ? stage : entry;
+                belowEncoder = true;
+                entry = null;
+            } else if (entry == null && node instanceof StageNode stage && (belowEncoder || stage.filtersBytes())) {
+                entry = stage;
             }
         }
         return entry;
     }
 
-    private boolean feed(Connection connection, Node entry) throws IOException {
-        if (chunked == null || chunk == null) {
-            Arguments.checkSendable(path);
-            chunk = new byte[(int) Math.min(remaining, CHUNK_BYTES)];
-            chunked = new RandomAccessFile(path.toFile(), "r");
-            requireSize(chunked.length());
-            chunked.seek(position);
-        }
-        for (int count = 0; remaining > 0; count++) {
-            if (count == CHUNKS_AT_A_TIME || connection.flow.memoryBytes() > connection.limits.lowWaterMark()) {
-                connection.core.requestFlush(connection);
-                return false;
+    /** Whether all earlier output has left the stages that the file goes round, and no earlier file is in the way. */
+    private static boolean isItsTurn(Node sender, @Nullable StageNode entry) {
+        boolean bypassed = true;
+        for (Node node = sender.output(); node != null; node = node.output()) {
+            bypassed &= node != entry;
+            if (node instanceof StageNode stage) {
+                if (bypassed) {
+                    stage.flush();
+                }
+                if (stage.out().hasFile() || (bypassed && stage.isHolding())) {
+                    return false;
+                }
             }
-            int read = chunked.read(chunk, 0, (int) Math.min(remaining, chunk.length));
-            if (read < 0) {
-                throw tooShort(chunked.length());
-            }
-            position += read;
-            remaining -= read;
-            Buffer out = entry.sink().write(chunk, 0, read);
-            entry.write(out);
         }
-        close();
         return true;
     }
 
-    /** Sends from the file itself, which is opened only now: a queue of many files holds one descriptor. */
-    long send(Connection connection, StreamSocket socket) throws IOException {
-        if (direct == null) {
-            direct = connection.core.driver().openFile(path);
-            requireSize(direct.size());
+    /** Writes chunks while the queue is short, and returns whether that was the last. */
+    private boolean feed(StageNode entry) throws IOException {
+        for (int count = 0; region.remaining() > 0; count++) {
+            if (count == CHUNKS_AT_A_TIME
+                    || runner.connection().outputInMemory() > runner.limits().lowWaterMark()) {
+                return false;
+            }
+            if (reader == null || chunk == null) {
+                Arguments.checkSendable(region.path());
+                chunk = new byte[(int) Math.min(region.remaining(), CHUNK_BYTES)];
+                reader = Files.newInputStream(region.path());
+                region.requireWithin(Files.size(region.path()));
+                reader.skipNBytes(region.position());
+            }
+            int read = reader.read(chunk, 0, (int) Math.min(region.remaining(), chunk.length));
+            if (read < 0) {
+                throw new EOFException(region.path() + " was cut short at byte " + region.position());
+            }
+            region.advance(read);
+            entry.write(entry.sink().write(chunk, 0, read));
         }
-        return socket.sendFile(direct, position, remaining);
-    }
-
-    void advance(long bytes) {
-        position += bytes;
-        remaining -= bytes;
-        if (remaining == 0) {
-            close();
-        }
-    }
-
-    private void requireSize(long size) throws EOFException {
-        if (position + remaining > size) {
-            throw tooShort(size);
-        }
-    }
-
-    private EOFException tooShort(long size) {
-        return new EOFException(
-                path + " has " + size + " bytes, but the region to send ends at " + (position + remaining));
+        return true;
     }
 
     void fail(Throwable cause) {
-        close();
+        finish();
         sent.fail(cause);
     }
 
-    private void close() {
-        if (direct != null) {
-            direct.close();
-            direct = null;
-        }
+    private void finish() {
+        setHeld(0);
         try {
-            if (chunked != null) {
-                chunked.close();
+            if (reader != null) {
+                reader.close();
             }
         } catch (IOException ignored) {
             // It was only read, so nothing is lost.
+        }
+    }
+
+    private void setHeld(long bytes) {
+        if (bytes != held) {
+            runner.connection().hold(0, bytes - held);
+            held = bytes;
+        }
+    }
+
+    /** What came before a file that failed still goes out. A reset follows, so that it does not look like the whole. */
+    private record AbortWhenReached(Connection connection, IOException error) implements FlushMark {
+        @Override
+        public void reached() {
+            connection.abort(error);
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            connection.abort(error);
         }
     }
 }

@@ -23,7 +23,7 @@ public interface Handler<I, O> {
 
     /** The peer has ended its output cleanly. By default the channel closes; override this to keep it half open. */
     default void onEndOfInput(Channel<O> channel) throws Exception {
-        channel.close();
+        channel.support().closeWhenDone(null);
     }
 
     /** The channel was not writable, and its queue has now drained to the low water mark. */
@@ -48,11 +48,23 @@ public interface Handler<I, O> {
      * this is the moment to write a last reply.
      */
     default void onError(Channel<O> channel, Throwable error) throws Exception {
-        channel.connection.failAndReport(error);
+        channel.support().closeAndReport(error);
     }
 
-    /** The group is shutting down. The channel closes when this returns, after delivering what was written. */
+    /**
+     * The group is shutting down. The channel closes when this returns, after delivering what was written; unless it is
+     * {@linkplain Channel#keepOpenUntil kept open}, or the handler has paused for a blocking call and not yet resumed.
+     */
     default void onShutdown(Channel<O> channel) throws Exception {}
+
+    /**
+     * A write returned true, but the connection ended before the message entered the pipeline, as when another thread's
+     * write races a reset. This comes just before {@link #onClose}.
+     */
+    default void onDiscard(Channel<O> channel, O message, Throwable cause) throws Exception {}
+
+    /** An upgrade has replaced this handler. This is its last callback, in place of {@link #onClose}. */
+    default void onRemove(Channel<O> channel) throws Exception {}
 
     /** The connection has closed, with its first cause, or with null if that was orderly. */
     default void onClose(Channel<O> channel, @Nullable Throwable cause) throws Exception {}

@@ -1,23 +1,27 @@
 package io.gyre.channel;
 
+import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the handler, at the far end of a pipeline. */
 final class HandlerNode extends Node {
-    /** A handler with work still to finish at a shutdown or bad input, which closes the channel itself after that. */
-    interface ClosesItself {
-        void closeAfterCallbacks(Channel<?> channel, Throwable cause);
-    }
-
-    final Channel<Object> channel;
-    final Handler<Object, Object> handler;
+    private final Channel<Object> channel;
+    private final Handler<Object, Object> handler;
     private boolean opened;
 
+    // Since the channel was last writable: whether anybody found it unwritable, and whether they asked for a future.
+    private volatile boolean sawUnwritable;
+    private volatile boolean askedWhenWritable;
+
     @SuppressWarnings("unchecked") // The builder's types say what the handler is given.
-    HandlerNode(Connection connection, Handler<?, ?> handler) {
-        super(connection);
+    HandlerNode(PipelineRunner runner, Handler<?, ?> handler) {
+        super(runner);
         this.handler = (Handler<Object, Object>) handler;
-        channel = new Channel<>(connection, this);
+        channel = new Channel<>(runner, this);
+    }
+
+    Channel<?> channel() {
+        return channel;
     }
 
     void open() {
@@ -37,63 +41,117 @@ final class HandlerNode extends Node {
     }
 
     @Override
-    void end() {
+    void receiveEnd() {
         call(() -> handler.onEndOfInput(channel));
     }
 
     @Override
-    void event(Object event) {
+    void receiveEvent(Object event) {
         call(() -> handler.onEvent(channel, event));
     }
 
-    void writable() {
-        if (channel.isWritable()) {
-            call(() -> handler.onWritable(channel));
+    void timedOut(Timeout timeout) {
+        if (channel.isOpen()) {
+            call(() -> handler.onTimeout(channel, timeout));
         }
     }
 
     void shutdown() {
         call(() -> handler.onShutdown(channel));
-        if (!(handler instanceof ClosesItself)) {
-            connection.close(null);
+    }
+
+    void writable() {
+        sawUnwritable = false;
+        askedWhenWritable = false;
+        if (channel.isWritable()) {
+            call(() -> handler.onWritable(channel));
         }
     }
 
-    @Override
-    void call(Action action) {
+    /** Any thread. */
+    void foundUnwritable(boolean askedForFuture) {
+        if (askedForFuture) {
+            askedWhenWritable = true;
+        } else {
+            sawUnwritable = true;
+        }
+    }
+
+    /**
+     * Whether the handler may be waiting to hear that the channel is writable. To have asked is not enough, as one that
+     * has no way to hear it must have paused for another reason.
+     */
+    boolean mayAwaitWritable() {
+        return askedWhenWritable || (sawUnwritable && overridesOnWritable());
+    }
+
+    private boolean overridesOnWritable() {
+        Object own = handler instanceof Offload<?, ?> offload ? offload.handler() : handler;
         try {
-            action.run();
+            Method method = own.getClass().getMethod("onWritable", Channel.class);
+            return method.getDeclaringClass() != Handler.class;
+        } catch (NoSuchMethodException e) {
+            throw new AssertionError("every handler has onWritable", e);
+        }
+    }
+
+    /** Runs a callback, and gives the handler what that throws. */
+    void call(Callback callback) {
+        try {
+            callback.run();
         } catch (Throwable error) {
             error(error);
         }
     }
 
     void error(Throwable error) {
+        tellError(handler, channel, error);
+    }
+
+    /** Calls {@code onError}, and closes the channel if that throws too. */
+    static <O> void tellError(Handler<?, O> handler, Channel<O> channel, Throwable error) {
         try {
             handler.onError(channel, error);
         } catch (Throwable second) {
             if (second != error) {
                 error.addSuppressed(second);
             }
-            connection.failAndReport(error);
+            channel.support().closeAndReport(error);
+        }
+    }
+
+    /** The last callback of a handler that an upgrade has replaced. */
+    void notifyRemoved() {
+        if (opened) {
+            opened = false;
+            runner.callLast("a handler's onRemove", () -> handler.onRemove(channel));
         }
     }
 
     @Override
-    void closed(@Nullable Throwable cause) {
-        if (removed) {
-            return;
+    boolean isSpent() {
+        return !opened && super.isSpent();
+    }
+
+    @Override
+    void discard(Object message, Throwable cause) {
+        if (opened) {
+            runner.callLast("a handler's onDiscard", () -> handler.onDiscard(channel, message, cause));
         }
-        open();
-        try {
-            handler.onClose(channel, cause);
-        } catch (Throwable error) {
-            connection.core.report("a handler's onClose threw", error);
+        discardOutput(message, cause);
+    }
+
+    @Override
+    void closed(@Nullable Throwable cause) {
+        if (isRemoved()) {
+            notifyRemoved();
+        } else {
+            runner.callLast("a handler's onClose", () -> handler.onClose(channel, cause));
         }
     }
 
     @Override
     void write(Object message) {
-        below().write(message);
+        writeOutput(message);
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Segment;
+import io.gyre.connection.Connection;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -12,148 +14,76 @@ import org.jspecify.annotations.Nullable;
  * One link of a running pipeline, with the input that waits for it. "Below" is towards the socket. Input waits in front
  * of the node that will take it, which is what makes a pause, a close or an edit exact to the message.
  */
-abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
+abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     static final BufferAccess BUFFERS = BufferAccess.get();
 
-    /** A user's callback. */
-    interface Action {
-        void run() throws Exception;
+    private enum Health {
+        SOUND,
+
+        /** Its input was found bad. What follows cannot be trusted to start at a message, so it is dropped. */
+        INPUT_FAILED,
+
+        /** It has thrown or given up. It is passed nothing more, or the stream would have a gap. */
+        FAILED
     }
 
-    final Connection connection;
+    private enum EndOfInput {
+        NOT_REACHED,
+        WAITING,
+        HANDLED
+    }
 
-    /** Kept when a node is removed, so that writes already on their way still find the old encoders. */
-    @Nullable
-    Node below;
+    final PipelineRunner runner;
 
-    @Nullable
-    Node above;
+    // Null stands for the socket. A removed node keeps its links, so that earlier writes still find the old encoders.
+    private @Nullable Node below;
+    private @Nullable Node above;
 
-    /** Whether Buffers arrive as parts of one stream, to be joined, and not as frames. */
-    boolean streamed;
+    /** Where its writes go. That is the node below, except while an edit waits for earlier writes to pass. */
+    private @Nullable Node output;
 
-    boolean removed;
+    private boolean removed;
 
-    /** Set once the node has thrown. It is passed nothing more, lest the stream have a gap. */
-    boolean failed;
+    /** Whether only stages lie between it and the socket's bytes, with no decoder to cut them into frames. */
+    private boolean onStream;
 
-    /** Set once its input was found bad. What follows cannot be trusted to start at a message, so it is dropped. */
-    boolean inputFailed;
-
-    @Nullable
-    Buffer bytes;
+    private Health health = Health.SOUND;
+    private EndOfInput endOfInput = EndOfInput.NOT_REACHED;
+    private @Nullable Buffer bytes;
 
     /** Whether {@link #bytes} is worth offering: it has grown, or the last offer made progress. */
-    boolean fresh;
+    private boolean hasNewBytes;
 
-    @Nullable
-    ArrayDeque<Object> waiting;
+    private @Nullable ArrayDeque<Object> messages;
 
-    boolean inputEnded;
-    boolean endHandled;
-
-    Node(Connection connection) {
-        this.connection = connection;
+    Node(PipelineRunner runner) {
+        this.runner = runner;
     }
 
-    /** Handles one message. */
+    /** Handles one message, or the waiting bytes. */
     abstract void receive(Object message);
 
-    /** Handles the end of input. */
-    abstract void end();
+    abstract void receiveEnd();
 
-    abstract void event(Object event);
-
-    /** Runs a callback that is not a message, and deals with what it throws. */
-    abstract void call(Action action);
+    abstract void receiveEvent(Object event);
 
     abstract void write(Object message);
 
-    /** The same, for a caller that has the connection's queue at hand, which saves an encoder the way to it. */
-    void write(Object message, WriteQueue queue) {
+    /** The same, for a caller that has the connection at hand, which saves an encoder the way to it. */
+    void write(Object message, Connection connection) {
         write(message);
     }
 
+    /** Is told, as the connection closes, of a write that never reached it. */
+    abstract void discard(Object message, Throwable cause);
+
     /** Where the node above should encode to, before it passes the same buffer to {@link #write}. */
     Buffer sink() {
-        return below().sink();
+        return outputSink();
     }
 
     void signal(Signal signal) {
-        below().signal(signal);
-    }
-
-    /** Whether the Buffers that this node passes up are a stream. */
-    boolean passesStream() {
-        return streamed;
-    }
-
-    /** The connection has closed. */
-    void closed(@Nullable Throwable cause) {}
-
-    /** Returns all its pooled memory, after the last callback. */
-    void releaseBuffers() {
-        discardInput();
-    }
-
-    /** Whether a removed node has nothing left to do when the connection closes. */
-    boolean isSpent() {
-        return unreadBytes() == 0;
-    }
-
-    final Node below() {
-        return requireNonNull(below);
-    }
-
-    final Node above() {
-        return requireNonNull(above);
-    }
-
-    final Buffer bytes() {
-        if (bytes == null) {
-            bytes = BUFFERS.wrap(Chain.RESTING, connection.lease);
-        }
-        if (BUFFERS.chain(bytes) == Chain.RESTING) {
-            BUFFERS.bind(bytes, connection.core.pool().takeChain());
-        }
-        return bytes;
-    }
-
-    /** Gives back all the memory that the waiting bytes can do without. No callback may be running. */
-    final void compact() {
-        if (bytes == null) {
-            return;
-        }
-        Chain chain = BUFFERS.chain(bytes);
-        if (chain.size > 0) {
-            chain.compact();
-        } else if (chain != Chain.RESTING) {
-            BUFFERS.bind(bytes, Chain.RESTING);
-            connection.core.pool().recycle(chain);
-        }
-    }
-
-    final long unreadBytes() {
-        return bytes == null ? 0 : BUFFERS.chain(bytes).size;
-    }
-
-    /** The undecoded bytes in all the nodes above this one. */
-    final long unreadAbove() {
-        long total = 0;
-        for (Node node = above; node != null; node = node.above) {
-            total += node.unreadBytes();
-        }
-        return total;
-    }
-
-    /** Whether any node above this one has input that it will be offered once nothing halts it. */
-    final boolean hasInputAbove() {
-        for (Node node = above; node != null; node = node.above) {
-            if (!node.takesNoInput() && (node.fresh || node.hasMessages() || (node.inputEnded && !node.endHandled))) {
-                return true;
-            }
-        }
-        return connection.extras.inputLent;
+        signalOutput(signal);
     }
 
     /** Whether input goes through it as it is, as through a layer that only encodes. */
@@ -161,59 +91,220 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         return false;
     }
 
-    final boolean takesNoInput() {
-        return failed || inputFailed;
+    /** Whether the Buffers that it passes up may be parts of one stream. */
+    boolean passesStream() {
+        return onStream;
+    }
+
+    /** The connection has closed. */
+    void closed(@Nullable Throwable cause) {}
+
+    /** Gives back all its pooled memory, after the last callback. */
+    void freeBuffers() {
+        discardInput();
+    }
+
+    /** The pooled memory that it holds. */
+    long retainedBytes() {
+        return bytes == null ? 0 : BUFFERS.chain(bytes).pinnedBytes();
+    }
+
+    /** Whether a removed node has nothing left to do when the connection closes. */
+    boolean isSpent() {
+        return unreadBytes() == 0;
+    }
+
+    // Links, which only NodeList changes.
+
+    final void linkBelow(@Nullable Node node) {
+        below = node;
+    }
+
+    final void linkAbove(Node node) {
+        above = node;
+    }
+
+    final void linkOutput(@Nullable Node node) {
+        output = node;
+    }
+
+    /** Gives a new node its place. */
+    final void linkOnto(@Nullable Node node) {
+        below = node;
+        output = node;
+        onStream = node == null || node.passesStream();
+    }
+
+    final void unlinked() {
+        removed = true;
+    }
+
+    final @Nullable Node below() {
+        return below;
+    }
+
+    final @Nullable Node above() {
+        return above;
+    }
+
+    /** The node above one that is not the handler. */
+    final Node next() {
+        return requireNonNull(above);
+    }
+
+    final @Nullable Node output() {
+        return output;
+    }
+
+    final boolean isRemoved() {
+        return removed;
+    }
+
+    final boolean isOnStream() {
+        return onStream;
+    }
+
+    // Output.
+
+    final Buffer outputSink() {
+        return output == null ? runner.connection().sink() : output.sink();
+    }
+
+    final void writeOutput(Object message) {
+        if (output == null) {
+            runner.connection().write((Buffer) message);
+        } else {
+            output.write(message);
+        }
+    }
+
+    final void signalOutput(Signal signal) {
+        if (output == null) {
+            runner.output().arriveAtSocket(signal);
+        } else {
+            output.signal(signal);
+        }
+    }
+
+    final void discardOutput(Object message, Throwable cause) {
+        if (output != null) {
+            output.discard(message, cause);
+        }
+    }
+
+    final boolean hasFailed() {
+        return health == Health.FAILED;
+    }
+
+    final void markFailed() {
+        health = Health.FAILED;
+    }
+
+    // The input that waits.
+
+    final Buffer bytes() {
+        if (bytes == null) {
+            bytes = BUFFERS.wrap(Chain.RESTING, runner.lease());
+        }
+        if (BUFFERS.chain(bytes) == Chain.RESTING) {
+            BUFFERS.bind(bytes, runner.connection().takeChain());
+        }
+        return bytes;
+    }
+
+    /** Whether a message that it was passed is its own waiting bytes, and so part of a stream. */
+    final boolean isStream(Object message) {
+        return message == bytes;
+    }
+
+    final long unreadBytes() {
+        return bytes == null ? 0 : BUFFERS.chain(bytes).size;
+    }
+
+    final boolean hasNewBytes() {
+        return hasNewBytes;
     }
 
     final boolean hasMessages() {
-        return waiting != null && !waiting.isEmpty();
+        return messages != null && !messages.isEmpty();
     }
 
-    /** Keeps a message for a later {@link #drain()}. */
-    final void enqueue(Object message) {
-        if (streamed && message instanceof Buffer more) {
-            addBytes(more);
-            return;
-        }
-        if (waiting == null) {
-            waiting = new ArrayDeque<>(2);
-        }
-        waiting.add(waiting.isEmpty() ? message : kept(message));
+    final boolean takesNoInput() {
+        return health != Health.SOUND;
     }
 
-    /** A lent frame that a pause has caught outlives its loan, so it goes on as a copy. Only the first can be lent. */
-    final void keepFirstMessage() {
-        if (waiting != null && !waiting.isEmpty()) {
-            waiting.addFirst(kept(waiting.remove()));
-        }
+    /** Whether it has anything that it will be offered once nothing holds it up. */
+    final boolean hasInput() {
+        return !takesNoInput() && (hasNewBytes || hasMessages() || endOfInput == EndOfInput.WAITING);
     }
 
-    private static Object kept(Object message) {
-        return message instanceof Buffer frame && BUFFERS.chain(frame).pool != null
-                ? new Buffer().write(frame)
-                : message;
+    final boolean hasHandledEnd() {
+        return endOfInput == EndOfInput.HANDLED;
+    }
+
+    /** Takes over a segment from the socket, even if it throws. */
+    final void addSegment(Segment data) {
+        try {
+            BUFFERS.chain(bytes()).append(data);
+        } catch (Throwable error) {
+            data.release();
+            throw error;
+        }
+        hasNewBytes = true;
     }
 
     final void addBytes(Buffer more) {
-        fresh |= !more.isEmpty();
+        hasNewBytes |= !more.isEmpty();
         bytes().write(more);
     }
 
-    /** Works through what waits, until that is done or something halts the pipeline. */
+    /** Keeps a message for a later {@link #drain()}. */
+    final void addMessage(Object message) {
+        if (messages == null) {
+            messages = new ArrayDeque<>(2);
+        }
+        if (onStream && hasNewBytes && unreadBytes() > 0 && !(message instanceof Buffer)) {
+            // Messages are offered before bytes, so the bytes that came first must become one.
+            messages.add(new Buffer().write(bytes()));
+        }
+        // The owner of a pooled buffer may use it again before its turn comes, unless it is a lent frame.
+        boolean borrowed = message instanceof Buffer buffer
+                && BUFFERS.chain(buffer).pool != null
+                && !runner.lease().isLending(buffer);
+        messages.add(borrowed ? new Buffer().write((Buffer) message) : message);
+    }
+
+    final void addEnd() {
+        if (endOfInput == EndOfInput.NOT_REACHED) {
+            endOfInput = EndOfInput.WAITING;
+        }
+    }
+
+    /** Has the end of input offered again, after something interrupted its handling. */
+    final void repeatEnd() {
+        endOfInput = EndOfInput.WAITING;
+    }
+
+    /** Has the unread bytes offered again, though no more have arrived. */
+    final void offerAgain() {
+        hasNewBytes |= unreadBytes() > 0;
+    }
+
+    /** Works through what waits, until that is done or something holds the pipeline up. */
     final void drain() {
-        Inbound inbound = connection.inbound;
-        while (inbound.mayRun(this)) {
-            Object message = waiting == null ? null : waiting.poll();
+        InputDispatcher input = runner.input();
+        while (input.mayRun(this)) {
+            Object message = messages == null ? null : messages.poll();
             if (takesNoInput()) {
                 discardInput();
                 return;
             } else if (message != null) {
                 receive(message);
-            } else if (fresh) {
+            } else if (hasNewBytes) {
                 offerBytes();
-            } else if (inputEnded && !endHandled) {
-                endHandled = true;
-                end();
+            } else if (endOfInput == EndOfInput.WAITING) {
+                endOfInput = EndOfInput.HANDLED;
+                receiveEnd();
             } else {
                 return;
             }
@@ -226,16 +317,22 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         long before = chain.size;
         if (before > 0) {
             receive(in);
-            connection.lease.endLoan(chain);
+            endLoan(chain);
         }
-        // One that paused without reading is owed another offer when it resumes.
-        if (chain.size == 0 || (chain.size >= before && !connection.inbound.isHalted(this))) {
-            awaitMoreBytes(connection.limits.maxUnreadBytes());
+        // If it paused without reading, it is called again on resume.
+        if (chain.size == 0 || (chain.size >= before && !runner.input().isHeldUp(this))) {
+            awaitMoreBytes(runner.limits().maxUnreadBytes());
         }
     }
 
+    /** Takes back a frame that was lent from these bytes, unless a message that has to wait may contain it. */
+    final void endLoan(Chain source) {
+        runner.input().keepLentFrameIfNeeded();
+        runner.lease().endLoan(source);
+    }
+
     final void awaitMoreBytes(long limit) {
-        fresh = false;
+        hasNewBytes = false;
         long unread = unreadBytes();
         if (unread > limit) {
             failInput(new LimitExceededException("the input left unread", unread, "maxUnreadBytes", limit));
@@ -244,12 +341,11 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
 
     /** The input cannot go on: what was decoded before is delivered, the handler is told, and the channel closes. */
     final void failInput(Throwable error) {
-        inputFailed = true;
-        discardInput();
+        refuseInput();
         if (above != null) {
             above.drain();
         }
-        new BadInput(error, false).foundAt(this);
+        runner.input().failed(this, error, false);
         for (Node node = this; node != null; node = node.above) {
             if (node instanceof StageNode stage) {
                 stage.giveUpIfStarved();
@@ -257,26 +353,66 @@ abstract sealed class Node permits Wire, CodecNode, StageNode, HandlerNode {
         }
     }
 
+    /** Drops what waits, and all that comes later. */
+    final void refuseInput() {
+        if (health == Health.SOUND) {
+            health = Health.INPUT_FAILED;
+        }
+        discardInput();
+    }
+
     final void discardInput() {
-        fresh = false;
-        waiting = null;
+        hasNewBytes = false;
+        messages = null;
         if (bytes != null) {
             BUFFERS.chain(bytes).clear();
         }
     }
 
+    /** Gives back all the memory that the waiting bytes can do without. No callback may be running. */
+    final void compact() {
+        if (bytes == null) {
+            return;
+        }
+        Chain chain = BUFFERS.chain(bytes);
+        if (chain.size > 0) {
+            chain.compact();
+        } else if (chain != Chain.RESTING) {
+            BUFFERS.bind(bytes, Chain.RESTING);
+            requireNonNull(chain.pool).recycle(chain);
+        }
+    }
+
+    /** Takes what waits at another node, in front of its own input or behind it. */
+    final void takeInputOf(Node from, boolean inFront) {
+        if (from.unreadBytes() > 0) {
+            addBytes(inFront ? from.bytes().write(bytes()) : from.bytes());
+        }
+        if (from.messages != null) {
+            ArrayDeque<Object> earlier = inFront ? from.messages : messages;
+            ArrayDeque<Object> later = inFront ? messages : from.messages;
+            if (earlier != null && later != null) {
+                earlier.addAll(later);
+            }
+            messages = earlier != null ? earlier : later;
+        }
+        from.messages = null;
+        from.hasNewBytes = false;
+        if (from.endOfInput != EndOfInput.NOT_REACHED) {
+            addEnd();
+        }
+        if (from.health == Health.INPUT_FAILED && health == Health.SOUND) {
+            health = Health.INPUT_FAILED;
+        }
+    }
+
+    /** Forgets an end of input that now has to pass a new filter first. */
+    final void forgetEnd() {
+        endOfInput = EndOfInput.NOT_REACHED;
+    }
+
     final void endInputAbove() {
-        above().inputEnded = true;
-        connection.inbound.poke();
-    }
-
-    final void fireAbove(Object event) {
-        // Looked up on delivery, as an earlier event may have edited the pipeline.
-        connection.inbound.notice(null, () -> live().above().event(event));
-    }
-
-    /** This node, or the nearest one below it that is still in the pipeline. */
-    final Node live() {
-        return removed ? below().live() : this;
+        next().addEnd();
+        runner.input().requestDispatch();
     }
 }

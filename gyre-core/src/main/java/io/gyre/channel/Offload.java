@@ -1,6 +1,8 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.loop.Promise;
+import io.gyre.loop.internal.LoopCore;
 import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -9,10 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a handler's callbacks off the loop. Reading is paused while any is owed, so a message is only decoded when the
  * one before it has been handled: pauses, closes and errors are as exact as they are on the loop.
  */
-final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
-    /** The raw bytes that a callback left unread, of so many that it was offered, and the node that they came from. */
-    private record Leftover(Buffer bytes, int offered, Node source) {}
-
+final class Offload<I, O> implements Handler<I, O> {
     private final Handler<I, O> handler;
     private final @Nullable Executor executor;
     private final AttributeKey<Lane> lanes = new AttributeKey<>("offloaded callbacks");
@@ -20,6 +19,10 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
     Offload(Handler<I, O> handler, @Nullable Executor executor) {
         this.handler = handler;
         this.executor = executor;
+    }
+
+    Handler<I, O> handler() {
+        return handler;
     }
 
     private Lane lane(Channel<O> channel) {
@@ -33,37 +36,17 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
 
     @Override
     public void onMessage(Channel<O> channel, I message) {
-        if (!(message instanceof Buffer lent)) {
-            lane(channel).add(() -> handler.onMessage(channel, message));
-            return;
-        }
-        Buffer copy = new Buffer().write(lent);
-        int offered = copy.size();
-        boolean stream = lent == channel.end.bytes;
-        @SuppressWarnings("unchecked") // The message was a Buffer too.
-        I onHeap = (I) copy;
         Lane lane = lane(channel);
-        Node source = source(channel.end);
-        if (stream) {
-            lane.borrowInput();
-        }
+        // It pauses first, so that this is not taken for a pause of the callback's.
+        lane.pause.pause();
+        BorrowedInput borrowed =
+                message instanceof Buffer lent ? channel.support().borrowInput(lent) : null;
+        @SuppressWarnings("unchecked") // It is the same message, or a Buffer in place of a Buffer.
+        I kept = (I) (borrowed != null ? borrowed.bytes() : Messages.keep(message));
         lane.add(() -> {
-            try {
-                handler.onMessage(channel, onHeap);
-            } finally {
-                if (stream && !copy.isEmpty()) {
-                    lane.keep(new Leftover(new Buffer().write(copy), offered, source));
-                }
-            }
+            lane.setBorrowed(borrowed);
+            handler.onMessage(channel, kept);
         });
-    }
-
-    private static Node source(HandlerNode end) {
-        Node node = end.below();
-        while (node.ignoresInput()) {
-            node = node.below();
-        }
-        return node;
     }
 
     @Override
@@ -93,68 +76,59 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
 
     @Override
     public void onError(Channel<O> channel, Throwable error) {
-        Lane lane = lane(channel);
-        lane.add(() -> lane.error(error));
+        lane(channel).addBeforeClose(() -> HandlerNode.tellError(handler, channel, error));
     }
 
     @Override
     public void onShutdown(Channel<O> channel) {
-        Lane lane = lane(channel);
-        lane.add(() -> handler.onShutdown(channel));
-        lane.add(channel::close);
+        lane(channel).addBeforeClose(() -> handler.onShutdown(channel));
     }
 
     @Override
-    @SuppressWarnings("unchecked") // It is this handler's own channel.
-    public void closeAfterCallbacks(Channel<?> channel, Throwable cause) {
-        lane((Channel<O>) channel).add(() -> channel.close(cause));
+    public void onDiscard(Channel<O> channel, O message, Throwable cause) {
+        lane(channel).addLast("onDiscard", () -> handler.onDiscard(channel, message, cause));
+    }
+
+    @Override
+    public void onRemove(Channel<O> channel) {
+        lane(channel).addLast("onRemove", () -> handler.onRemove(channel));
     }
 
     @Override
     public void onClose(Channel<O> channel, @Nullable Throwable cause) {
-        lane(channel).addLast(() -> {
-            try {
-                handler.onClose(channel, cause);
-            } catch (Throwable error) {
-                channel.connection.core.report("a handler's onClose threw", error);
-            }
-        });
+        lane(channel).addLast("onClose", () -> handler.onClose(channel, cause));
     }
 
     /** One connection's callbacks, in order. The loop adds them, and one thread at a time runs them. */
     private final class Lane implements Runnable {
         private final Channel<O> channel;
-        private final Connection connection;
+        private final LoopCore core;
         private final Pause pause;
-        private final ArrayDeque<Node.Action> owed = new ArrayDeque<>(2);
+        private final ArrayDeque<Callback> owed = new ArrayDeque<>(2);
         private boolean running;
-        private boolean hasInput;
-        private @Nullable Leftover leftover;
+
+        /** The raw input of the last message, until the last callback that is owed has run. */
+        private @Nullable BorrowedInput borrowed;
 
         Lane(Channel<O> channel) {
             this.channel = channel;
-            connection = channel.connection;
+            core = LoopCore.of(channel.loop());
             pause = channel.newPause();
         }
 
-        synchronized void borrowInput() {
-            // First, so that it is not taken for a pause of the callback's.
-            pause.pause();
-            Extras extras = connection.ownExtras();
-            extras.pausedWhileLent = false;
-            extras.inputLent = true;
-            hasInput = true;
+        synchronized void setBorrowed(@Nullable BorrowedInput input) {
+            borrowed = input;
         }
 
-        // After an upgrade a connection can have two lanes, and only the one that borrowed may end the loan.
-        private synchronized void endLoan() {
-            if (hasInput) {
-                hasInput = false;
-                connection.ownExtras().inputLent = false;
-            }
+        /** For a callback that Gyre follows with a close, which must wait for it. */
+        void addBeforeClose(Callback callback) {
+            Promise<@Nullable Void> done = channel.loop().newPromise();
+            channel.keepOpenUntil(done);
+            add(callback);
+            add(() -> done.succeed(null));
         }
 
-        void add(Node.Action callback) {
+        void add(Callback callback) {
             if (needsThread(callback) && !start()) {
                 synchronized (this) {
                     owed.clear();
@@ -164,113 +138,66 @@ final class Offload<I, O> implements Handler<I, O>, HandlerNode.ClosesItself {
         }
 
         /** For the callback that must run whatever happens: on the loop, if the executor will not have it. */
-        void addLast(Node.Action callback) {
-            if (needsThread(callback) && !start()) {
+        void addLast(String name, Callback callback) {
+            if (needsThread(() -> channel.support().callLast("a handler's " + name, callback)) && !start()) {
                 run();
             }
         }
 
-        private synchronized boolean needsThread(Node.Action callback) {
+        private synchronized boolean needsThread(Callback callback) {
             owed.add(callback);
             if (running) {
                 return false;
             }
             running = true;
             pause.pause();
-            connection.core.hold();
+            core.hold();
             return true;
         }
 
         private boolean start() {
             try {
                 if (executor == null) {
-                    connection.core.group().blockingCalls().runUnbounded(this);
+                    core.group().blockingCalls().runUnbounded(this);
                 } else {
                     executor.execute(this);
                 }
                 return true;
             } catch (RuntimeException | Error refusal) {
-                connection.abortAndReport(refusal);
+                channel.support().abortAndReport(refusal);
                 return false;
             }
         }
 
         @Override
         public void run() {
-            for (Node.Action callback = next(); callback != null; callback = next()) {
+            for (Callback callback = next(); callback != null; callback = next()) {
                 try {
                     callback.run();
                 } catch (Throwable error) {
-                    error(error);
+                    HandlerNode.tellError(handler, channel, error);
                 }
             }
-            connection.core.release();
+            core.release();
         }
 
-        synchronized void keep(Leftover left) {
-            leftover = left;
-        }
-
-        private synchronized Node.@Nullable Action next() {
-            Node.Action callback = owed.poll();
+        private synchronized @Nullable Callback next() {
+            Callback callback = owed.poll();
             if (callback == null) {
                 running = false;
-                if (leftover == null) {
-                    endLoan();
+                if (borrowed == null) {
                     pause.resume();
                 } else {
-                    connection.core.post(() -> connection.inbound.notice(null, this::giveBack));
+                    borrowed.giveBack(this::inputReturned);
                 }
             }
             return callback;
         }
 
-        /** Puts the raw bytes that the handler left in front of those that have arrived since, and reads on. */
-        private void giveBack() {
-            Leftover left = takeLeftover();
-            if (left == null) {
-                return;
-            }
-            endLoan();
-            Node node = reader(left.source);
-            long limit = connection.limits.maxUnreadBytes();
-            boolean untouched = left.bytes.size() == left.offered && node == channel.end;
-            boolean nothingNew = node.unreadBytes() == 0;
-            node.addBytes(left.bytes.write(node.bytes()));
-            // As on the loop, one that paused without reading is owed another offer.
-            boolean paused = connection.extras.pausedWhileLent || connection.inbound.isHalted(node);
-            if (untouched && (nothingNew || left.offered > limit) && !paused) {
-                node.awaitMoreBytes(limit);
-            }
-        }
-
-        private synchronized @Nullable Leftover takeLeftover() {
-            Leftover left = leftover;
-            leftover = null;
+        private synchronized void inputReturned() {
+            borrowed = null;
             if (!running) {
                 pause.resume();
-            }
-            return left;
-        }
-
-        /** The handler's node, or else the layer that an edit has since put in the way of the source's bytes. */
-        private Node reader(Node source) {
-            Node next = source.live().above();
-            Node node = next;
-            while (node.ignoresInput()) {
-                node = node.above();
-            }
-            return node == channel.end ? node : next;
-        }
-
-        void error(Throwable error) {
-            try {
-                handler.onError(channel, error);
-            } catch (Throwable second) {
-                if (second != error) {
-                    error.addSuppressed(second);
-                }
-                connection.failAndReport(error);
             }
         }
     }

@@ -1,27 +1,28 @@
 package io.gyre.channel;
 
+import io.gyre.connection.ConnectionState.Pauser;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One reason for a channel not to read, independent of all others. See {@link Channel#newPause()}. */
 public final class Pause {
-    private final Inbound inbound;
+    private final PipelineRunner runner;
     private final AtomicBoolean active = new AtomicBoolean();
 
-    Pause(Inbound inbound) {
-        this.inbound = inbound;
+    Pause(PipelineRunner runner) {
+        this.runner = runner;
     }
 
     /** Stops delivery at the next message. Any thread may call it, and repeating it does nothing. */
     public void pause() {
         if (active.compareAndSet(false, true)) {
-            inbound.countPause(1);
+            runner.pause(Pauser.OTHER);
         }
     }
 
     /** Clears this pause. Any thread may call it, and repeating it does nothing. */
     public void resume() {
         if (active.compareAndSet(true, false)) {
-            inbound.countPause(-1);
+            runner.connection().setPaused(Pauser.OTHER, false);
         }
     }
 }

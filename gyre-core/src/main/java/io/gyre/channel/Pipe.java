@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Two channels joined back to back, perhaps on different loops. */
 final class Pipe {
+    private static final int LOOKS_IN_A_CLOSE_TIMEOUT = 8;
+
     private final End a;
     private final End b;
     private final Promise<@Nullable Void> done;
@@ -39,6 +42,9 @@ final class Pipe {
         private volatile @Nullable Channel<Buffer> channel;
         private volatile boolean inputEnded;
 
+        /** Whether a look at the socket is scheduled. For its loop. */
+        private boolean watching;
+
         End(Channel<?> original) {
             this.original = original;
             pause = original.newPause();
@@ -50,7 +56,7 @@ final class Pipe {
 
         void start() {
             original.closeFuture().addListener(closed -> closed(closed.cause()));
-            original.connection.onLoop(this::join);
+            original.support().onLoop(this::join);
         }
 
         private void join() {
@@ -60,7 +66,7 @@ final class Pipe {
             try {
                 channel = original.upgrade(pipeline -> pipeline.handle(this));
             } catch (IllegalStateException e) {
-                original.connection.failAndReport(e);
+                original.support().closeAndReport(e);
                 return;
             }
             // What this side may read depends on the other's queue, not its own.
@@ -81,7 +87,32 @@ final class Pipe {
             } else if (!to.isWritable()) {
                 pause.pause();
                 to.whenWritable().addListener(_ -> pause.resume());
+                watchForReset(from, to);
             }
+        }
+
+        /** A socket that is not read reports no reset. A scheduled task has it looked at, which finds one. */
+        private void watchForReset(Channel<Buffer> from, Channel<Buffer> to) {
+            if (watching) {
+                return;
+            }
+            watching = true;
+            Runnable look = () -> {
+                watching = false;
+                if (from.support().hasSocketFailed()) {
+                    firstCause.compareAndSet(null, from.support().closedError());
+                    other().abortIfStalled();
+                } else if (!to.isWritable() && to.isOpen()) {
+                    watchForReset(from, to);
+                }
+            };
+            from.schedule(look, to.limits().closeTimeout().dividedBy(LOOKS_IN_A_CLOSE_TIMEOUT));
+        }
+
+        /** One look may pass before a reset is found and one before a stall is, and both count against the timeout. */
+        private void abortIfStalled() {
+            Duration timeout = original.limits().closeTimeout();
+            original.setTimeout(Timeout.WRITE, timeout.minus(timeout.dividedBy(LOOKS_IN_A_CLOSE_TIMEOUT / 2)));
         }
 
         @Override
@@ -92,7 +123,7 @@ final class Pipe {
 
         /** Ends in a reset, as a clean end would make a stream that was cut off look whole. */
         private void cutOff(Throwable cause) {
-            original.setTimeout(Timeout.WRITE, original.limits().closeTimeout());
+            abortIfStalled();
             original.flush().addListener(_ -> original.abort(cause));
         }
 
@@ -103,7 +134,7 @@ final class Pipe {
                 other.cutOff(cause);
             } else if (cause != null || !inputEnded || !other.inputEnded) {
                 // With both ends passed on it closes by itself, and a slow reader is under no close timeout.
-                other.original.connection.close(cause);
+                other.original.support().close(cause);
             }
             if (toClose.decrementAndGet() == 0) {
                 Throwable first = firstCause.get();

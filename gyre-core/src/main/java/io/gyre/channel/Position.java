@@ -2,6 +2,8 @@ package io.gyre.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A typed place in a live pipeline, just after one of its layers or the socket. Use it on the channel's loop. An edit
  * takes effect between two messages: input that was not yet decoded goes to the new layers, and what was written
@@ -11,28 +13,33 @@ import static java.util.Objects.requireNonNull;
  * @param <O> what is written through here
  */
 public final class Position<I, O> {
-    private final Node below;
+    private final PipelineRunner runner;
 
-    Position(Node below) {
+    /** Null stands for the socket. */
+    private final @Nullable Node below;
+
+    Position(PipelineRunner runner, @Nullable Node below) {
+        this.runner = runner;
         this.below = below;
     }
 
     /** Inserts a filter here. */
     public void insert(Filter<I, O> filter) {
-        Edits.insert(below, requireNonNull(filter, "filter"));
+        runner.nodes().insert(below, requireNonNull(filter, "filter"));
     }
 
     /**
      * Replaces everything from here on, the handler too, and returns the newly typed channel. The old reference takes
-     * no more writes. The old handler gets no more calls, and the new one starts with {@link Handler#onOpen}.
+     * no more writes and leaves its groups, and the tasks scheduled through it are cancelled; timeouts stay. The old
+     * handler's last call is {@link Handler#onRemove}, and the new one starts with {@link Handler#onOpen}.
      *
      * @throws IllegalStateException if decoded messages still wait for the old layers, a stage would come or go while
      *     a file passes through the pipeline, or the initializer threw
      */
     public <W> Channel<W> upgrade(Initializer<I, O, W> initializer) {
-        below.connection.requireLoop("an upgrade");
+        runner.requireLoop("an upgrade");
         try {
-            return Assembly.build(below, initializer);
+            return Assembly.build(runner, below, initializer);
         } catch (RuntimeException e) {
             throw e;
         } catch (Exception e) {
@@ -42,8 +49,8 @@ public final class Position<I, O> {
 
     /** {@return whether anything has passed this place and still waits, as bytes or as decoded messages} */
     public boolean hasUnreadInput() {
-        below.connection.requireLoop("a position");
-        for (Node node = below.above; node != null; node = node.above) {
+        runner.requireLoop("a position");
+        for (Node node = below == null ? runner.nodes().first() : below.above(); node != null; node = node.above()) {
             if (node.unreadBytes() > 0 || node.hasMessages()) {
                 return true;
             }

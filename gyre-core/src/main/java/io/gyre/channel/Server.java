@@ -2,7 +2,13 @@ package io.gyre.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gyre.buffer.Buffer;
+import io.gyre.connection.Acceptor;
+import io.gyre.connection.Addresses;
+import io.gyre.connection.Waiters;
+import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
+import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
@@ -18,11 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A bound address that accepts connections. Any thread may call any method. */
 public final class Server {
-    final ServerSettings settings;
+    /** A {@link ServerBootstrap} as it was at {@code bind}. */
+    record Settings(
+            EventLoopGroup boss,
+            Acceptor.Settings accepting,
+            Initializer<Buffer, Buffer, ?> initializer,
+            Limits limits,
+            int maxConnections) {}
 
-    /** One object for all connections to call when they have closed. */
-    final Runnable connectionClosed = this::freePlace;
-
+    private final Settings settings;
+    private final Places places = new Places();
     private final List<EventLoop> loops;
     private final List<Acceptor> acceptors = new CopyOnWriteArrayList<>();
     private final AtomicInteger connections = new AtomicInteger();
@@ -34,15 +45,15 @@ public final class Server {
     private volatile @Nullable SocketAddress local;
     private volatile @Nullable Throwable failure;
 
-    private Server(ServerSettings settings, List<EventLoop> loops) {
+    private Server(Settings settings, List<EventLoop> loops) {
         this.settings = settings;
         this.loops = loops;
     }
 
-    static LoopFuture<Server> bind(ServerSettings settings, SocketAddress address) {
+    static LoopFuture<Server> bind(Settings settings, SocketAddress address) {
         List<EventLoop> loops = new ArrayList<>();
-        if (settings.listenerPerLoop()) {
-            settings.workers().forEach(loops::add);
+        if (settings.accepting().listenerPerLoop()) {
+            settings.accepting().workers().forEach(loops::add);
         } else {
             loops.add(settings.boss().next());
         }
@@ -60,17 +71,17 @@ public final class Server {
             if (!bound.succeed(this)) {
                 close();
             }
-            listenerClosed(null);
+            places.listenerClosed(null);
             return;
         }
         LoopCore core = LoopCore.of(loops.get(index));
         Runnable start = () -> {
             try {
-                Acceptor acceptor = Acceptor.listen(this, core, address);
+                Acceptor acceptor = Acceptor.listen(places, settings.accepting(), core, address);
                 open.incrementAndGet();
                 acceptors.add(acceptor);
-                listen(index + 1, acceptor.local, bound);
-            } catch (IOException | RuntimeException e) {
+                listen(index + 1, acceptor.localAddress(), bound);
+            } catch (Throwable e) {
                 abandon(bound, e);
             }
         };
@@ -81,7 +92,7 @@ public final class Server {
 
     private void abandon(Promise<Server> bound, Throwable cause) {
         close().addListener(_ -> bound.fail(cause));
-        listenerClosed(null);
+        places.listenerClosed(null);
     }
 
     /** {@return the address that it listens on, with the real port if 0 was asked for} */
@@ -108,9 +119,7 @@ public final class Server {
 
     /** Stops listening, and leaves accepted connections open. Returns a {@link #closeFuture()}. */
     public LoopFuture<@Nullable Void> close() {
-        for (Acceptor acceptor : acceptors) {
-            acceptor.core.post(acceptor::close);
-        }
+        acceptors.forEach(Acceptor::close);
         return closeFuture();
     }
 
@@ -124,39 +133,57 @@ public final class Server {
         return "Server[" + local + "]";
     }
 
-    boolean isFull() {
-        return connections.get() >= settings.maxConnections();
-    }
+    /** Counts the connections, and gives each its pipeline. Each runs this when it has closed. */
+    private final class Places implements Acceptor.Owner, Runnable {
+        @Override
+        public boolean isFull() {
+            return connections.get() >= settings.maxConnections();
+        }
 
-    /** Takes a place for a connection, if there is one. */
-    boolean takePlace() {
-        int taken;
-        do {
-            taken = connections.get();
-            if (taken >= settings.maxConnections()) {
-                return false;
+        @Override
+        public boolean takePlace() {
+            int most = settings.maxConnections();
+            int taken = connections.getAndUpdate(count -> count < most ? count + 1 : count);
+            if (taken == most - 1) {
+                ChannelEvents.limitReached(
+                        Server.this, "maxConnections", "accepting pauses at " + most + " connections");
             }
-        } while (!connections.compareAndSet(taken, taken + 1));
-        if (taken + 1 == settings.maxConnections()) {
-            ChannelEvents.limitReached(this, "maxConnections", "accepting pauses at " + (taken + 1) + " connections");
+            return taken < most;
         }
-        return true;
-    }
 
-    private void freePlace() {
-        if (connections.getAndDecrement() == settings.maxConnections()) {
-            for (Acceptor acceptor : acceptors) {
-                acceptor.core.post(acceptor::admit);
+        @Override
+        public void freePlace() {
+            if (connections.getAndDecrement() == settings.maxConnections()) {
+                acceptors.forEach(Acceptor::resume);
             }
         }
-    }
 
-    void listenerClosed(@Nullable Throwable cause) {
-        if (cause != null) {
-            failure = cause;
+        @Override
+        public void run() {
+            freePlace();
         }
-        if (open.decrementAndGet() == 0) {
-            closed.finish(failure);
+
+        @Override
+        public void adopt(LoopCore worker, StreamSocket socket, SocketAddress ours, SocketAddress remote)
+                throws IOException {
+            PipelineRunner runner = new PipelineRunner(worker, socket, ours, remote, settings.limits());
+            socket.attach(worker.driver(), runner.connection());
+            try {
+                runner.connection().setBackPressure(true);
+                runner.open(settings.initializer(), this);
+            } catch (Throwable error) {
+                worker.report("the pipeline of a connection to " + local + " could not be built", error);
+            }
+        }
+
+        @Override
+        public void listenerClosed(@Nullable Throwable cause) {
+            if (cause != null) {
+                failure = cause;
+            }
+            if (open.decrementAndGet() == 0) {
+                closed.finish(failure);
+            }
         }
     }
 }

@@ -3,12 +3,15 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.connection.Acceptor;
+import io.gyre.connection.SocketSettings;
 import io.gyre.driver.ListeningSocket;
 import io.gyre.driver.Network;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Require;
+import io.gyre.transport.internal.Networks;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketOption;
@@ -37,15 +40,13 @@ public final class ServerBootstrap {
         return group(group, group);
     }
 
-    /** Accepts on a loop of {@code boss}, and serves on those of {@code workers}. They must share a transport. */
+    /**
+     * Accepts on a loop of {@code boss}, and serves on those of {@code workers}. No socket can move between NIO and a
+     * native transport, so if only one of the groups uses NIO, a worker loop accepts instead.
+     */
     public ServerBootstrap group(EventLoopGroup boss, EventLoopGroup workers) {
-        if (!boss.transport().name().equals(workers.transport().name())) {
-            throw new IllegalArgumentException(
-                    "the boss group uses " + boss.transport().name() + " and the workers "
-                            + workers.transport().name()
-                            + "; a socket cannot move between transports, so build the boss with transport(workers.transport())");
-        }
-        this.boss = boss;
+        boolean adoptable = Networks.of(workers.transport()).canAdoptFrom(Networks.of(boss.transport()));
+        this.boss = adoptable ? boss : workers;
         this.workers = workers;
         return this;
     }
@@ -97,7 +98,7 @@ public final class ServerBootstrap {
 
     /** Listens on a port of every address. Port 0 picks a free one. */
     public LoopFuture<Server> bind(int port) {
-        ServerSettings settings = settings();
+        Server.Settings settings = settings();
         Network network = LoopCore.of(settings.boss().iterator().next()).network();
         return Server.bind(settings, SocketSettings.everyAddress(network, port));
     }
@@ -112,14 +113,14 @@ public final class ServerBootstrap {
         return Server.bind(settings(), requireNonNull(address, "address"));
     }
 
-    private ServerSettings settings() {
+    private Server.Settings settings() {
         if (boss == null || workers == null) {
             throw new IllegalStateException("a server needs a group: call group(...) before bind");
         }
         if (initializer == null) {
             throw new IllegalStateException("a server needs a pipeline: call childPipeline(...) before bind");
         }
-        return new ServerSettings(
-                boss, workers, initializer, options, childOptions, limits, backlog, maxConnections, listenerPerLoop);
+        var accepting = new Acceptor.Settings(workers, options, childOptions, backlog, listenerPerLoop);
+        return new Server.Settings(boss, accepting, initializer, limits, maxConnections);
     }
 }

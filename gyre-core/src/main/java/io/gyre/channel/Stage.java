@@ -1,5 +1,6 @@
 package io.gyre.channel;
 
+import io.gyre.buffer.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ public non-sealed interface Stage<R, I, O, S> extends Layer<R, I, O, S> {
     /** A message has arrived. Raw bytes left unread wait, as they do for a {@link Handler#onMessage handler}. */
     void onMessage(StageContext<I, S> context, R message) throws Exception;
 
-    /** A message was written. If it is a {@link io.gyre.buffer.Buffer}, all its bytes must be taken before returning. */
+    /** A message was written. If it is a {@link Buffer}, all its bytes must be taken before returning. */
     void onWrite(StageContext<I, S> context, O message) throws Exception;
 
     /** The stage has joined an open connection. */
@@ -48,6 +49,24 @@ public non-sealed interface Stage<R, I, O, S> extends Layer<R, I, O, S> {
     /** An event is on its way to the handler. By default it is passed on. */
     default void onEvent(StageContext<I, S> context, Object event) throws Exception {
         context.fire(event);
+    }
+
+    /**
+     * The group is shutting down, and the handler hears it next. To finish something first, call {@link
+     * Channel#keepOpenUntil}.
+     */
+    default void onShutdown(StageContext<I, S> context) throws Exception {}
+
+    /**
+     * A write was accepted, but the connection ended before it got here. This comes just before {@link #onClose}, and
+     * what the stage writes now is discarded to the next stage in the same way. By default a message other than a
+     * {@link Buffer} goes to {@link #onWrite}, unless the stage has failed; so a stage that fails its unanswered requests
+     * in {@code onClose} misses none.
+     */
+    default void onDiscard(StageContext<I, S> context, O message, Throwable cause) throws Exception {
+        if (!context.hasFailed() && !(message instanceof Buffer)) {
+            onWrite(context, message);
+        }
     }
 
     /** The stage is leaving a live pipeline, and must now write all that it holds. This is its last callback. */

@@ -3,8 +3,11 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.connection.Region;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
+import io.gyre.loop.internal.LoopCore;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +26,12 @@ public final class StageContext<I, S> {
 
     /** {@return the channel, for its addresses, attributes, limits and loop} */
     public Channel<?> channel() {
-        return node.connection.channel();
+        return node.runner.nodes().handler().channel();
     }
 
     /**
      * Passes a message on, after this callback has returned and as pauses allow. If the stage receives a stream of
-     * bytes, a {@link Buffer} is more of that stream, and is emptied at once.
+     * bytes, a {@link Buffer} is more of that stream, and is emptied at once. Otherwise it is a message of its own.
      */
     public void deliver(I message) {
         onLoop().deliver(requireNonNull(message, "message"));
@@ -41,12 +44,22 @@ public final class StageContext<I, S> {
 
     /** Passes an event on. It overtakes messages that are still waiting. */
     public void fire(Object event) {
-        onLoop().fireAbove(requireNonNull(event, "event"));
+        onLoop().runner.input().fire(node, requireNonNull(event, "event"));
     }
 
     /** Writes towards the socket. A {@link Buffer} is emptied before this returns. */
     public void write(S message) {
         onLoop().writeBelow(requireNonNull(message, "message"));
+    }
+
+    /**
+     * Sends part of a file from here, in order with this stage's writes, as {@link Channel#sendFile} does from the
+     * handler. It passes no encoder.
+     */
+    public LoopFuture<@Nullable Void> sendFile(Path file, long offset, long length) {
+        FileTransfer transfer = new FileTransfer(onLoop().runner, new Region(file, offset, length));
+        node.sendFile(transfer);
+        return transfer.future();
     }
 
     /**
@@ -64,7 +77,7 @@ public final class StageContext<I, S> {
 
     /** Passes on the end of output. */
     public void shutdownOutput() {
-        onLoop().signalBelow(Signal.Kind.SHUTDOWN_OUTPUT);
+        onLoop().out().send(Signal.SHUTDOWN_OUTPUT);
     }
 
     /** Passes on a close. If none was asked for, the channel begins one as {@link Channel#close()} would. */
@@ -83,7 +96,7 @@ public final class StageContext<I, S> {
 
     /** {@return the first cause that the channel is closing with, or null if there is none} */
     public @Nullable Throwable closeCause() {
-        return onLoop().connection.extras.cause;
+        return onLoop().runner.state().cause();
     }
 
     /**
@@ -97,7 +110,8 @@ public final class StageContext<I, S> {
 
     /** Offers the raw bytes that the stage left unread again, though no more have arrived. */
     public void retryInput() {
-        onLoop().retryInput();
+        onLoop().offerAgain();
+        node.runner.input().requestDispatch();
     }
 
     /** {@return how many raw bytes wait for this stage} */
@@ -113,20 +127,27 @@ public final class StageContext<I, S> {
     /** Runs a task as a callback of this stage, unless it has been closed or removed. Any thread may call it. */
     public void execute(Runnable task) {
         requireNonNull(task, "task");
-        node.connection.onLoop(() -> node.connection.inbound.notice(node, task::run));
+        node.runner.onLoop(() -> node.runner.input().defer(node, task::run));
     }
 
-    /** Like {@link #execute} after a delay, but on the loop only. Cancel the future to call it off. */
+    /**
+     * Like {@link #execute} after a delay, but on the loop only. Input that has arrived by then is offered first, so it
+     * can serve as a deadline. Cancel the future to call it off.
+     */
     public LoopFuture<@Nullable Void> schedule(Runnable task, Duration delay) {
         requireNonNull(task, "task");
-        var loop = onLoop().connection.core.loop();
+        var loop = onLoop().runner.loop();
         Promise<@Nullable Void> done = loop.newPromise();
-        node.connection.timers().schedule(node, task::run, loop.nanoTime() + Durations.nanos(delay), done);
+        node.runner.timers().schedule(node, task, loop.nanoTime(), LoopCore.delayNanos(delay), done);
         return done;
     }
 
+    boolean hasFailed() {
+        return node.hasFailed();
+    }
+
     private StageNode onLoop() {
-        node.connection.requireLoop("a stage's context");
+        node.runner.requireLoop("a stage's context");
         return node;
     }
 }

@@ -1,6 +1,8 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.buffer.internal.Chain;
+import io.gyre.connection.ConnectionState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,83 +10,148 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a full stage, and keeps flushes and closes behind the writes that it holds. */
 final class StageNode extends Node {
+    /** A stage that asks for a buffer for every message gets the rest on the heap, or it would keep them all. */
+    private static final int MAX_POOLED_BUFFERS = 16;
+
     /** A signal that may pass once this many bytes have been released. */
     private record Barrier(long position, Signal signal) {}
 
-    final Stage<Object, Object, Object, Object> stage;
-    boolean demanding;
+    private enum Activity {
+        IDLE,
 
+        /** In a callback for input, after which it passes on what it has delivered. */
+        RECEIVING,
+
+        /** In any other callback. */
+        RUNNING
+    }
+
+    private final Stage<Object, Object, Object, Object> stage;
     private final StageContext<Object, Object> context = new StageContext<>(this);
+    private final StageOutput out = new StageOutput(this);
     private @Nullable Buffer sink;
     private @Nullable List<Buffer> ownBuffers;
     private @Nullable ArrayDeque<Barrier> barriers;
     private long everHeld;
     private long everReleased;
-    private boolean running;
-    private boolean receiving;
-    private boolean leftPipeline;
+    private Activity activity = Activity.IDLE;
+
+    /** Whether its latest input was a message, and not the bytes of a stream. */
+    private boolean receivedMessage;
+
+    // Whether it has delivered, and written, anything since it was last passed something.
+    private boolean delivered;
+    private boolean wrote;
+
+    private boolean demanding;
     private boolean unflushed;
     private boolean closeOwed;
+    private boolean hadLastCallback;
 
     @SuppressWarnings("unchecked") // The builder's types say what the stage is given.
-    StageNode(Connection connection, Stage<?, ?, ?, ?> stage) {
-        super(connection);
+    StageNode(PipelineRunner runner, Stage<?, ?, ?, ?> stage) {
+        super(runner);
         this.stage = (Stage<Object, Object, Object, Object>) stage;
+    }
+
+    boolean runs(Stage<?, ?, ?, ?> other) {
+        return stage == other;
     }
 
     boolean filtersBytes() {
         return (Object) stage instanceof ByteFilter;
     }
 
+    StageOutput out() {
+        return out;
+    }
+
     void open() {
         call(() -> stage.onOpen(context));
     }
 
+    void shutdown() {
+        call(() -> stage.onShutdown(context));
+    }
+
+    /** Runs a callback that is not for input. What it throws closes the channel. */
+    void call(Callback callback) {
+        if (hasFailed()) {
+            return;
+        }
+        Activity outer = enter(Activity.RUNNING);
+        try {
+            callback.run();
+        } catch (Throwable error) {
+            failOutput(error);
+        } finally {
+            leave(outer);
+        }
+    }
+
+    // While a stage runs, calls on the channel queue up, as they would otherwise come down through it again.
+    private Activity enter(Activity now) {
+        runner.output().enterStage();
+        Activity outer = activity;
+        activity = outer == Activity.IDLE ? now : outer;
+        return outer;
+    }
+
+    private void leave(Activity outer) {
+        activity = outer;
+        try {
+            passSignals();
+        } finally {
+            runner.output().leave();
+        }
+    }
+
+    boolean isRunning() {
+        return activity != Activity.IDLE;
+    }
+
+    boolean isReceiving() {
+        return activity == Activity.RECEIVING;
+    }
+
+    // Input.
+
     @Override
     void receive(Object message) {
-        if (!readyForInput()) {
-            return;
-        }
-        Throwable error = null;
-        enter();
-        receiving = true;
-        try {
-            stage.onMessage(context, message);
-        } catch (Throwable thrown) {
-            error = thrown;
-        }
-        receiving = false;
-        leave();
-        finishInput(error);
+        receivedMessage = !isStream(message);
+        runInputCallback(message);
     }
 
     @Override
-    void end() {
-        if (!readyForInput()) {
+    void receiveEnd() {
+        runInputCallback(null);
+    }
+
+    private void runInputCallback(@Nullable Object messageOrEnd) {
+        // Whoever wrote and then resumed, on another thread, expects the stage to see the write before more input.
+        runner.output().drain();
+        if (hasFailed()) {
             return;
         }
         Throwable error = null;
-        enter();
-        receiving = true;
+        delivered = false;
+        Activity outer = enter(Activity.RECEIVING);
         try {
-            stage.onEndOfInput(context);
+            if (messageOrEnd != null) {
+                stage.onMessage(context, messageOrEnd);
+            } else {
+                stage.onEndOfInput(context);
+            }
         } catch (Throwable thrown) {
             error = thrown;
         }
-        receiving = false;
-        leave();
-        finishInput(error);
-    }
-
-    /** Whoever wrote and then resumed, on another thread, expects the stage to see the write before more input. */
-    private boolean readyForInput() {
-        connection.outbound.drain();
-        return !failed;
-    }
-
-    private void finishInput(@Nullable Throwable error) {
+        leave(outer);
+        if (!delivered && messageOrEnd != null) {
+            // It may have kept the message for later, not knowing that there is a lent frame inside.
+            Messages.keepLentFrameIn(messageOrEnd);
+        }
         if (error == null) {
-            above().drain();
+            next().drain();
             return;
         }
         failInput(error);
@@ -96,14 +163,59 @@ final class StageNode extends Node {
     }
 
     @Override
-    void event(Object event) {
+    void receiveEvent(Object event) {
         call(() -> stage.onEvent(context, event));
     }
+
+    void deliver(Object message) {
+        if (state().isTerminating()) {
+            return;
+        }
+        Node next = next();
+        if (next.isRemoved()) {
+            throw new IllegalStateException(name() + " delivered a message after an upgrade had replaced it");
+        }
+        delivered = true;
+        runner.lease().enter();
+        try {
+            if (!isOnStream() || !(message instanceof Buffer bytes)) {
+                next.addMessage(message);
+            } else if (receivedMessage) {
+                // An earlier stage has cut the stream into messages, and these keep their boundaries.
+                next.addMessage(new Buffer().write(bytes));
+            } else {
+                next.addBytes(bytes);
+            }
+            if (next.takesNoInput() || (closeOwed && runner.input().isHeldUp(next))) {
+                // Nobody will take it, and a peer must not be able to pile it up while the stage puts off the close.
+                next.discardInput();
+            }
+        } finally {
+            runner.lease().exit();
+        }
+        if (!isReceiving()) {
+            Messages.keepLentFrameIn(message);
+            runner.input().requestDispatch();
+        }
+    }
+
+    boolean isDemanding() {
+        return demanding;
+    }
+
+    void demand(boolean demand) {
+        if (demand != demanding && !(demand && (isRemoved() || hasFailed()))) {
+            demanding = demand;
+            runner.input().countDemand(demand ? 1 : -1);
+        }
+    }
+
+    // Output.
 
     @Override
     Buffer sink() {
         if (sink == null) {
-            sink = connection.newBuffer();
+            sink = newPooledBuffer();
             BUFFERS.chain(sink).mayUseHeapScratch = true;
         }
         return sink;
@@ -111,25 +223,59 @@ final class StageNode extends Node {
 
     @Override
     void write(Object message) {
-        if (failed) {
+        if (hasFailed()) {
             if (message instanceof Buffer bytes) {
                 bytes.clear();
             }
             return;
         }
         unflushed = true;
-        connection.flow.stagesToFlush = true;
-        connection.queue.attendToNextWrite();
-        enter();
+        wrote = false;
+        runner.output().stageNeedsFlush();
+        Activity outer = enter(Activity.RUNNING);
         try {
             stage.onWrite(context, message);
             if (message instanceof Buffer bytes && !bytes.isEmpty()) {
                 throw new IllegalStateException(name() + " left " + bytes.size() + " bytes of a written Buffer");
             }
+            if (!wrote || isHolding()) {
+                Messages.keepLentFrameIn(message);
+            }
         } catch (Throwable error) {
             failOutput(error);
+        } finally {
+            leave(outer);
         }
-        leave();
+    }
+
+    void writeBelow(Object message) {
+        if (state().isClosed() && isRunning()) {
+            discardOutput(message, runner.closedError());
+        } else if (!hasFailed() && !state().isTerminating()) {
+            wrote = true;
+            out.send(message);
+        }
+    }
+
+    void sendFile(FileTransfer file) {
+        if (hasFailed() || state().isTerminating()) {
+            file.fail(runner.closedError());
+        } else {
+            out.send(file);
+        }
+    }
+
+    @Override
+    void discard(Object message, Throwable cause) {
+        if (!hadLastCallback) {
+            activity = Activity.RUNNING;
+            runner.callLast("a stage's onDiscard", () -> stage.onDiscard(context, message, cause));
+            activity = Activity.IDLE;
+        }
+    }
+
+    boolean isUnflushed() {
+        return unflushed;
     }
 
     void flush() {
@@ -150,19 +296,16 @@ final class StageNode extends Node {
     }
 
     private void passSignals() {
-        while (!running && barriers != null && !barriers.isEmpty()) {
-            if (!failed && barriers.element().position > everReleased) {
-                return;
-            }
+        while (!isRunning() && barriers != null && !barriers.isEmpty() && barriers.element().position <= everReleased) {
             pass(barriers.remove().signal);
         }
     }
 
     private void pass(Signal signal) {
-        if (failed && signal.kind() != Signal.Kind.CLOSE) {
-            signal.fail(connection.closedError());
-        } else if (failed || removed || signal.kind() == Signal.Kind.FLUSH) {
-            sendBelow(signal);
+        if (hasFailed() && signal.kind() != Signal.Kind.CLOSE) {
+            signal.fail(runner.closedError());
+        } else if (hasFailed() || isRemoved() || signal.kind() == Signal.Kind.FLUSH) {
+            out.send(signal);
         } else if (signal.kind() == Signal.Kind.SHUTDOWN_OUTPUT) {
             call(() -> stage.onShutdownOutput(context));
         } else {
@@ -172,131 +315,26 @@ final class StageNode extends Node {
         }
     }
 
-    @Override
-    void call(Action action) {
-        if (failed) {
-            return;
+    /** The socket takes nothing more, so whoever waits behind the held writes waits in vain. */
+    void failSignals() {
+        while (barriers != null && !barriers.isEmpty()) {
+            barriers.remove().signal.fail(runner.closedError());
         }
-        enter();
-        try {
-            action.run();
-        } catch (Throwable error) {
-            failOutput(error);
-        }
-        leave();
-    }
-
-    // While a stage runs, calls on the channel queue up, as they would otherwise come down through it again.
-    private void enter() {
-        connection.outbound.enter();
-        running = true;
-    }
-
-    private void leave() {
-        running = false;
-        passSignals();
-        connection.outbound.leave();
-    }
-
-    private void failOutput(Throwable error) {
-        connection.badOutput(error);
-        giveUp(error);
-    }
-
-    /** Stops a stage from putting off a close for input that can no longer reach it. */
-    void giveUpIfStarved() {
-        for (Node node = this; node != null && demanding && (closeOwed || isHolding()); node = node.below) {
-            if (node.takesNoInput()) {
-                giveUp(connection.closedError());
-            }
-        }
-    }
-
-    private void giveUp(Throwable cause) {
-        stop(cause);
-        connection.close(cause);
-        passOwedClose();
-        passSignals();
-    }
-
-    /** Gives up at the stage's own wish, but closes only behind what it has delivered. */
-    void fail(Throwable cause) {
-        stop(cause);
-        new BadInput(cause, true).foundAt(this);
-        passOwedClose();
-        passSignals();
-    }
-
-    private void stop(Throwable cause) {
-        failed = true;
-        demand(false);
-        connection.loseOutput(cause);
-        connection.flow.hold(everReleased - everHeld);
-        everReleased = everHeld;
-    }
-
-    void deliver(Object message) {
-        if (connection.inbound.isDead()) {
-            return;
-        }
-        if (above().removed) {
-            throw new IllegalStateException(name() + " delivered a message after an upgrade had replaced it");
-        }
-        connection.lease.enter();
-        try {
-            above().enqueue(message);
-            if (above().takesNoInput() || (closeOwed && connection.inbound.isHalted(above()))) {
-                // Nobody will take it, and a peer must not be able to pile it up while the stage puts off the close.
-                above().discardInput();
-            }
-        } finally {
-            connection.lease.exit();
-        }
-        if (!receiving) {
-            connection.inbound.poke();
-        }
-    }
-
-    void writeBelow(Object message) {
-        if (failed || connection.inbound.isDead()) {
-            return;
-        }
-        connection.outbound.enter();
-        try {
-            below().write(message);
-        } finally {
-            connection.outbound.leave();
-        }
-    }
-
-    void signalBelow(Signal.Kind kind) {
-        sendBelow(new Signal(kind, null));
-    }
-
-    private void sendBelow(Signal signal) {
-        connection.outbound.enter();
-        below().signal(signal);
-        connection.outbound.leave();
     }
 
     void closeBelow() {
         if (closeOwed) {
             passOwedClose();
         } else {
-            connection.close(null);
+            runner.close(null);
         }
     }
 
     private void passOwedClose() {
         if (closeOwed) {
             closeOwed = false;
-            signalBelow(Signal.Kind.CLOSE);
+            out.send(Signal.CLOSE);
         }
-    }
-
-    /** Whether it is in a callback for input, after which it passes on what it has delivered. */
-    boolean isReceiving() {
-        return receiving;
     }
 
     boolean isHolding() {
@@ -307,15 +345,14 @@ final class StageNode extends Node {
         if (bytes < 0) {
             throw new IllegalArgumentException("cannot hold " + bytes + " bytes");
         }
-        if (!failed) {
+        if (!hasFailed()) {
             everHeld += bytes;
-            connection.flow.hold(bytes);
-            connection.core.requestFlush(connection);
+            runner.connection().hold(bytes, 0);
         }
     }
 
     void release(long bytes) {
-        if (failed) {
+        if (hasFailed()) {
             return;
         }
         if (bytes < 0 || bytes > everHeld - everReleased) {
@@ -323,68 +360,119 @@ final class StageNode extends Node {
                     "cannot release " + bytes + " of " + (everHeld - everReleased) + " held");
         }
         everReleased += bytes;
-        connection.flow.hold(-bytes);
-        connection.core.requestFlush(connection);
+        runner.connection().hold(-bytes, 0);
         passSignals();
     }
 
-    void demand(boolean demand) {
-        if (demand != demanding && !(demand && (removed || failed))) {
-            demanding = demand;
-            connection.inbound.countDemand(demand ? 1 : -1);
+    // Failure and removal.
+
+    private void failOutput(Throwable error) {
+        runner.failOutput(error);
+        giveUp(error);
+    }
+
+    /** Stops a stage from putting off a close for input that can no longer reach it. */
+    void giveUpIfStarved() {
+        for (Node node = this; node != null && demanding && (closeOwed || isHolding()); node = node.below()) {
+            if (node.takesNoInput()) {
+                giveUp(runner.closedError());
+            }
         }
     }
 
-    void retryInput() {
-        fresh |= unreadBytes() > 0;
-        connection.inbound.poke();
+    private void giveUp(Throwable cause) {
+        stop(cause);
+        runner.close(cause);
+        passOwedClose();
+        passSignals();
     }
 
-    Buffer newBuffer() {
-        if (ownBuffers == null) {
-            ownBuffers = new ArrayList<>(2);
-        }
-        Buffer buffer = connection.newBuffer();
-        ownBuffers.add(buffer);
-        return buffer;
+    /** Gives up at the stage's own wish, but closes only behind what it has delivered. */
+    void fail(Throwable cause) {
+        stop(cause);
+        runner.input().failed(this, cause, true);
+        passOwedClose();
+        passSignals();
+    }
+
+    private void stop(Throwable cause) {
+        markFailed();
+        demand(false);
+        runner.connection().loseOutput(cause);
+        runner.connection().hold(everReleased - everHeld, 0);
+        everReleased = everHeld;
     }
 
     /** The last callback of a stage that an edit has unlinked. */
-    void retire() {
+    void notifyRemoved() {
         demand(false);
         flush();
-        leftPipeline = !failed;
+        hadLastCallback = !hasFailed();
         call(() -> stage.onRemove(context));
         if (isHolding()) {
             failOutput(new IllegalStateException(name() + " was removed while it held writes"));
         }
         passOwedClose();
+        moveBuffersToHeap();
     }
 
     @Override
     void closed(@Nullable Throwable cause) {
-        failed = true;
+        markFailed();
         everReleased = everHeld;
-        for (; barriers != null && !barriers.isEmpty(); barriers.remove()) {
-            barriers.element().signal.fail(connection.closedError());
-        }
-        try {
-            if (!leftPipeline) {
-                stage.onClose(context, cause);
-            }
-        } catch (Throwable error) {
-            connection.core.report("a stage's onClose threw", error);
+        failSignals();
+        out.drop();
+        if (!hadLastCallback) {
+            runner.callLast("a stage's onClose", () -> stage.onClose(context, cause));
         }
     }
 
     @Override
     boolean isSpent() {
-        boolean holdsMemory = ownBuffers != null || !super.isSpent() || (sink != null && BUFFERS.chain(sink).size > 0);
-        return leftPipeline && !holdsMemory && (barriers == null || barriers.isEmpty());
+        return hadLastCallback
+                && ownBuffers == null
+                && retainedBytes() == 0
+                && !out.hasFile()
+                && (barriers == null || barriers.isEmpty());
+    }
+
+    // Memory.
+
+    Buffer newBuffer() {
+        if (hadLastCallback || state().isClosed() || (ownBuffers != null && ownBuffers.size() == MAX_POOLED_BUFFERS)) {
+            return BUFFERS.wrap(new Chain(null), runner.lease());
+        }
+        if (ownBuffers == null) {
+            ownBuffers = new ArrayList<>(2);
+        }
+        ownBuffers.add(newPooledBuffer());
+        return ownBuffers.getLast();
+    }
+
+    private Buffer newPooledBuffer() {
+        return BUFFERS.wrap(runner.connection().takeChain(), runner.lease());
+    }
+
+    /** The stage may have handed its buffers on. They stay usable, and nobody needs to remember to free them. */
+    private void moveBuffersToHeap() {
+        if (ownBuffers != null) {
+            ownBuffers.forEach(BUFFERS::moveToHeap);
+            ownBuffers = null;
+        }
     }
 
     @Override
-    void releaseBuffers() {
+    long retainedBytes() {
+        long total =
+                super.retainedBytes() + (sink == null ? 0 : BUFFERS.chain(sink).pinnedBytes());
+        for (int i = 0; ownBuffers != null && i < ownBuffers.size(); i++) {
+            total += BUFFERS.chain(ownBuffers.get(i)).pinnedBytes();
+        }
+        return total;
+    }
+
+    @Override
+    void freeBuffers() {
         discardInput();
         if (sink != null) {
             BUFFERS.chain(sink).clear();
@@ -392,6 +480,10 @@ final class StageNode extends Node {
         if (ownBuffers != null) {
             ownBuffers.forEach(buffer -> BUFFERS.chain(buffer).clear());
         }
+    }
+
+    private ConnectionState state() {
+        return runner.state();
     }
 
     private String name() {

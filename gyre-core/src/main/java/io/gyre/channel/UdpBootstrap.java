@@ -2,6 +2,8 @@ package io.gyre.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gyre.connection.Addresses;
+import io.gyre.connection.SocketSettings;
 import io.gyre.driver.PacketSocket;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
@@ -9,7 +11,6 @@ import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Require;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketOption;
 import java.util.concurrent.RejectedExecutionException;
@@ -134,12 +135,11 @@ public final class UdpBootstrap {
                 } else {
                     socket.bind(address);
                 }
-                UdpEndpoint endpoint = new UdpEndpoint(core, socket, handler, limits);
-                endpoint.open();
-                if (!opened.succeed(endpoint.channel)) {
-                    endpoint.close();
+                UdpChannel channel = new UdpRunner(core, socket, handler, limits).open();
+                if (!opened.succeed(channel)) {
+                    channel.close();
                 }
-            } catch (IOException | RuntimeException e) {
+            } catch (Throwable e) {
                 if (socket != null) {
                     socket.close();
                 }

@@ -3,10 +3,17 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Bytes;
+import io.gyre.connection.ClosedException;
+import io.gyre.connection.FlushMark;
+import io.gyre.connection.UdpEndpoint;
+import io.gyre.driver.PacketSocket;
 import io.gyre.driver.PacketSocket.Membership;
 import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
+import io.gyre.loop.Promise;
+import io.gyre.loop.internal.LoopCore;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
@@ -17,10 +24,22 @@ import org.jspecify.annotations.Nullable;
  * batches, after the current turn of the loop.
  */
 public final class UdpChannel {
-    final UdpEndpoint endpoint;
+    private final UdpRunner runner;
+    private final UdpEndpoint endpoint;
+    private final LoopCore core;
+    private final InetSocketAddress local;
+    private final @Nullable InetSocketAddress remote;
 
-    UdpChannel(UdpEndpoint endpoint) {
+    UdpChannel(UdpRunner runner, UdpEndpoint endpoint, LoopCore core, PacketSocket socket) throws IOException {
+        this.runner = runner;
         this.endpoint = endpoint;
+        this.core = core;
+        local = (InetSocketAddress) requireNonNull(socket.localAddress());
+        remote = socket.remoteAddress();
+    }
+
+    UdpRunner runner() {
+        return runner;
     }
 
     /**
@@ -31,29 +50,30 @@ public final class UdpChannel {
         if (target.isUnresolved()) {
             throw new IllegalArgumentException(target + " is not resolved; use EventLoop.resolve first");
         }
-        if (endpoint.remote != null && !endpoint.remote.equals(target)) {
+        if (remote != null && !remote.equals(target)) {
             throw new IllegalArgumentException(this + " is connected, and cannot send to " + target);
         }
-        return endpoint.outbox.add(
-                new Packet(requireNonNull(payload, "payload"), endpoint.remote == null ? target : null));
+        return endpoint.send(new Packet(requireNonNull(payload, "payload"), remote == null ? target : null));
     }
 
     /** Like {@link #send(Bytes, InetSocketAddress)}, to the peer of a connected channel. */
     public boolean send(Bytes payload) {
-        if (endpoint.remote == null) {
+        if (remote == null) {
             throw new IllegalStateException(this + " is not connected, so a datagram needs a target");
         }
-        return send(payload, endpoint.remote);
+        return send(payload, remote);
     }
 
     /** {@return a future that completes when every datagram queued so far has been sent, or has failed} */
     public LoopFuture<@Nullable Void> flush() {
-        return endpoint.outbox.flush();
+        Promise<@Nullable Void> sent = loop().newPromise();
+        endpoint.flush(FlushMark.of(sent));
+        return sent;
     }
 
     /** {@return false while the queue is over the high water mark, when reading pauses too, and once closing} */
     public boolean isWritable() {
-        return endpoint.outbox.isWritable();
+        return endpoint.isWritable();
     }
 
     /** Stops delivery at the next datagram. The kernel drops what its buffer then cannot hold. */
@@ -68,12 +88,28 @@ public final class UdpChannel {
 
     /** Joins a multicast group on an interface. */
     public LoopFuture<@Nullable Void> join(InetAddress group, NetworkInterface via) {
-        return endpoint.changeMembership(Membership.JOIN, group, via);
+        return changeMembership(Membership.JOIN, group, via);
     }
 
     /** Leaves a multicast group. */
     public LoopFuture<@Nullable Void> leave(InetAddress group, NetworkInterface via) {
-        return endpoint.changeMembership(Membership.LEAVE, group, via);
+        return changeMembership(Membership.LEAVE, group, via);
+    }
+
+    private LoopFuture<@Nullable Void> changeMembership(Membership change, InetAddress group, NetworkInterface via) {
+        Promise<@Nullable Void> done = loop().newPromise();
+        Runnable task = () -> {
+            try {
+                endpoint.changeMembership(change, group, via);
+                done.succeed(null);
+            } catch (Throwable e) {
+                done.fail(e);
+            }
+        };
+        if (!core.post(task)) {
+            done.fail(new ClosedException());
+        }
+        return done;
     }
 
     /** Sends what was queued, then closes. No datagram arrives after this call. Returns a {@link #closeFuture()}. */
@@ -84,26 +120,26 @@ public final class UdpChannel {
 
     /** {@return a future that completes after {@link UdpHandler#onClose}, and fails with the cause if there is one} */
     public LoopFuture<@Nullable Void> closeFuture() {
-        return endpoint.whenClosed.add(loop());
+        return runner.closeFuture();
     }
 
     /** {@return the loop that runs this channel's callbacks} */
     public EventLoop loop() {
-        return endpoint.core.loop();
+        return core.loop();
     }
 
     /** {@return the address that it is bound to} */
     public InetSocketAddress localAddress() {
-        return endpoint.local;
+        return local;
     }
 
     /** {@return the peer of a connected channel, or null} */
     public @Nullable InetSocketAddress remoteAddress() {
-        return endpoint.remote;
+        return remote;
     }
 
     @Override
     public String toString() {
-        return "UdpChannel[" + endpoint.local + (endpoint.remote == null ? "]" : " <-> " + endpoint.remote + "]");
+        return "UdpChannel[" + local + (remote == null ? "]" : " <-> " + remote + "]");
     }
 }

@@ -19,7 +19,7 @@ public interface UdpHandler {
      * The channel stays open, since it may serve many peers. By default the error is logged.
      */
     default void onError(UdpChannel channel, Throwable error) throws Exception {
-        channel.endpoint.report(error);
+        channel.runner().report(error);
     }
 
     /** The channel has closed, with its cause, or with null if that was orderly. */

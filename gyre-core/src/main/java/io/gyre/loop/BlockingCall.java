@@ -1,5 +1,6 @@
 package io.gyre.loop;
 
+import io.gyre.loop.internal.BlockingCaller;
 import io.gyre.loop.internal.BlockingCalls;
 import io.gyre.loop.internal.LoopCore;
 import java.util.concurrent.Callable;
@@ -45,6 +46,9 @@ final class BlockingCall<T extends @Nullable Object> implements BlockingCalls.Ca
             return false;
         }
         core.hold();
+        if (core.inLoop() && core.subject() instanceof BlockingCaller caller) {
+            caller.blockingCallStarted();
+        }
         promise.addListener(_ -> completed());
         queue.submit(ticket, this);
         return true;

@@ -37,7 +37,7 @@ final class FakeMember extends LoopMember {
     }
 
     @Override
-    protected void abort(Throwable cause) {
+    protected void abandon(Throwable cause) {
         calls.add("abort");
         abortCause = cause;
         onAbort.run();

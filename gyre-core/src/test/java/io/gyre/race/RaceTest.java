@@ -3,7 +3,7 @@ package io.gyre.race;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
-import io.gyre.channel.WritesAcrossThreads;
+import io.gyre.connection.WritesAcrossThreads;
 import io.gyre.loop.CompletionAgainstListeners;
 import io.gyre.loop.internal.SubmitAgainstShutdown;
 import io.gyre.loop.internal.SubmitAgainstSleep;
@@ -86,17 +86,17 @@ class RaceTest {
                         "outcome == null || notifying",
                         "outcome == null || (notifying && listeners.size() > 1)"),
                 argumentSet(
-                        "the loop writes without looking for earlier letters",
+                        "the loop writes without looking for earlier requests",
                         WritesAcrossThreads.class,
-                        "channel/Mailbox",
+                        "connection/Mailbox",
                         "return state == writer;",
-                        "return gateOf(state) == writer;"),
+                        "return allowedWriter(state) == writer;"),
                 argumentSet(
-                        "letters are taken without an atomic step",
+                        "requests are taken without an atomic step",
                         WritesAcrossThreads.class,
-                        "channel/Mailbox",
-                        "STATE.compareAndSet(this, newest, newest.gate)",
-                        "(state = newest.gate) != null"));
+                        "connection/Mailbox",
+                        "STATE.compareAndSet(this, newest, newest.allowedWriter)",
+                        "(state = newest.allowedWriter) != null"));
     }
 
     @ParameterizedTest

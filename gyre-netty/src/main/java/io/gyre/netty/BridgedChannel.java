@@ -331,7 +331,7 @@ abstract class BridgedChannel extends AbstractChannel {
         }
 
         @Override
-        protected void abort(Throwable cause) {
+        protected void abandon(Throwable cause) {
             loop.finishShutdown(BridgedChannel.this::onAbort);
         }
 

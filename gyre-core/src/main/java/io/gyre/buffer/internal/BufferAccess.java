@@ -30,4 +30,15 @@ public abstract class BufferAccess {
 
     /** Puts another chain behind a lent buffer, so that an empty one can go back to its pool. */
     public abstract void bind(Buffer buffer, Chain chain);
+
+    /** Lets anybody use a buffer from now on. It must be on the heap. */
+    protected abstract void dropLease(Buffer buffer);
+
+    /** Moves a pooled buffer's bytes to the heap, where it stays. */
+    public final void moveToHeap(Buffer buffer) {
+        Chain pooled = chain(buffer);
+        Chain heap = new Chain(null);
+        pooled.moveTo(heap, pooled.size);
+        bind(buffer, heap);
+    }
 }

@@ -59,6 +59,25 @@ public sealed class Lease permits Loan {
         return loan == null ? null : loan.slide(source, skipped, length);
     }
 
+    /** Whether a frame is out. */
+    public final boolean isLending() {
+        return loan != null && loan.holder != 0;
+    }
+
+    /** Whether this is the frame that is out, or one that was lent from it. */
+    public final boolean isLending(Buffer buffer) {
+        return loan != null && loan.holder != 0 && (loan.isFrame(buffer) || loan.isLending(buffer));
+    }
+
+    /** Turns the frame that is out, if any, into a buffer on the heap that belongs to whoever has it. */
+    public final void keepLentFrame() {
+        if (loan != null && loan.holder != 0) {
+            loan.keepLentFrame();
+            loan.giveAway();
+            loan = null;
+        }
+    }
+
     /** Takes back the frame, if it was lent from this chain. */
     public final void endLoan(Chain source) {
         if (loan != null) {

@@ -68,6 +68,16 @@ final class Loan extends Lease {
         chain.size = length;
     }
 
+    boolean isFrame(Buffer buffer) {
+        return buffer == frame;
+    }
+
+    void giveAway() {
+        BufferAccess.get().moveToHeap(frame);
+        BufferAccess.get().dropLease(frame);
+        close();
+    }
+
     void takeBack(Chain from) {
         if (from == source) {
             holder = 0;

@@ -330,6 +330,11 @@ public final class LoopCore {
         subject = on;
     }
 
+    /** What {@link #working} was last given. */
+    public @Nullable Object subject() {
+        return subject;
+    }
+
     public RandomGenerator random() {
         if (random == null) {
             random = new SplittableRandom();

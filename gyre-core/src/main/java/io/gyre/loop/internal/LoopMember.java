@@ -19,7 +19,7 @@ public abstract class LoopMember {
     protected abstract void shutdown();
 
     /** Time is up, or the loop has died: drop everything and close the socket. */
-    protected abstract void abort(Throwable cause);
+    protected abstract void abandon(Throwable cause);
 
     /** The driver has closed and the socket's {@code closed} event will never come: finish as if it had. */
     protected abstract void forceClosed();

@@ -124,7 +124,7 @@ final class LoopMembers {
         }
         member.toldToAbort = true;
         try {
-            member.abort(cause);
+            member.abandon(cause);
         } catch (Throwable e) {
             core.report("aborting a channel failed", e);
         }

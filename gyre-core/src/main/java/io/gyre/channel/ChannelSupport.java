@@ -1,0 +1,39 @@
+package io.gyre.channel;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.loop.LoopFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What the built-in handlers and helpers need of a connection beyond its {@link Channel}. Any thread may use it. */
+interface ChannelSupport {
+    /** Runs a step now if this is the loop, or else there. Returns false if the loop has ended. */
+    boolean onLoop(Runnable step);
+
+    /** Begins an orderly close, and makes no future for it. */
+    void close(@Nullable Throwable cause);
+
+    /** Closes once nothing {@linkplain Channel#keepOpenUntil keeps the channel open}. */
+    void closeWhenDone(@Nullable Throwable cause);
+
+    void closeAndReport(Throwable error);
+
+    void abortAndReport(Throwable error);
+
+    /** Runs a callback after which there is nobody to give an error to, and logs what it throws. */
+    void callLast(String name, Callback callback);
+
+    /** Why output is refused: the first cause if there is one. */
+    Throwable closedError();
+
+    /** Whether the socket has failed, though input from before may still be on its way to the handler. */
+    boolean hasSocketFailed();
+
+    boolean takesWritesOf(Channel<?> channel);
+
+    /** A future that succeeds when the channel has closed, or has been replaced by an upgrade. */
+    LoopFuture<@Nullable Void> whenGone(Channel<?> channel);
+
+    /** Takes the raw bytes that the handler was just passed to the heap. Null if it was passed a frame. On the loop. */
+    @Nullable
+    BorrowedInput borrowInput(Buffer message);
+}

@@ -1,0 +1,68 @@
+package io.gyre.channel;
+
+import io.gyre.connection.ConnectionState.Pauser;
+import io.gyre.loop.LoopFuture;
+
+/** Makes the closes that Gyre begins by itself wait for work that the pipeline has yet to finish. For the loop. */
+final class DeferredClose {
+    /** How a blocking call bears on a graceful shutdown. */
+    private enum Call {
+        NONE,
+
+        /** A callback has started one, and the handler may have paused until it has the answer. */
+        STARTED,
+
+        /** The shutdown waits for the handler to resume. */
+        AWAITED
+    }
+
+    private final PipelineRunner runner;
+    private int unfinished;
+    private boolean wanted;
+    private Call call = Call.NONE;
+
+    DeferredClose(PipelineRunner runner) {
+        this.runner = runner;
+    }
+
+    void keepOpenUntil(LoopFuture<?> done) {
+        unfinished++;
+        done.addListener(_ -> runner.onLoop(() -> unfinished--));
+    }
+
+    void blockingCallStarted() {
+        if (call == Call.NONE) {
+            call = Call.STARTED;
+        }
+    }
+
+    /** A handler that paused for a blocking call is owed the chance to reply, but gets no further message. */
+    void awaitBlockingCall() {
+        if (call == Call.STARTED && runner.state().isPausedByHandler()) {
+            call = Call.AWAITED;
+            unfinished++;
+            runner.connection().setPaused(Pauser.OTHER, true);
+        }
+    }
+
+    void request() {
+        wanted = true;
+        if (unfinished == 0) {
+            runner.close(null);
+        }
+    }
+
+    /** Looks at the state again, between callbacks. */
+    void update() {
+        if (call != Call.NONE && !runner.state().isPausedByHandler()) {
+            if (call == Call.AWAITED) {
+                unfinished--;
+                runner.connection().setPaused(Pauser.OTHER, false);
+            }
+            call = Call.NONE;
+        }
+        if (wanted && unfinished == 0 && !runner.state().isClosing()) {
+            runner.close(null);
+        }
+    }
+}

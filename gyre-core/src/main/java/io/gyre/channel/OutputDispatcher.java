@@ -1,0 +1,480 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.buffer.Bytes;
+import io.gyre.buffer.internal.Lease;
+import io.gyre.connection.Connection;
+import io.gyre.connection.Mailbox;
+import io.gyre.connection.Mailbox.Request;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a channel's writes, flushes and closes from any thread, and starts each down the pipeline in its turn. */
+final class OutputDispatcher {
+    /** What a request costs beside its message, so that empty messages are limited too. */
+    private static final int REQUEST_BYTES = 32;
+
+    private static final int FIRST_GUESS_BYTES = 256;
+
+    /** Work of the pipeline's own that waits behind earlier writes, and what fails if it is dropped. */
+    private record DeferredCallback(Runnable work, @Nullable Object subject) {}
+
+    /** What is needed only with stages, files or a failure. */
+    private static final class Rare {
+        /** Callbacks that wait until no stage is running. */
+        private final ArrayDeque<Runnable> afterStages = new ArrayDeque<>(0);
+
+        /** Writes that were accepted and will never be sent. The pipeline is told of them as it closes. */
+        private final ArrayDeque<Request> discarded = new ArrayDeque<>(0);
+
+        /** How many stages are sending a file. */
+        private int stageFiles;
+    }
+
+    private final PipelineRunner runner;
+    private final Connection connection;
+    private final Lease lease;
+    private final Mailbox mailbox = new Mailbox();
+
+    /** How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. */
+    private int depth;
+
+    /** Whether the outermost of those is a stage's callback that no write caused, such as one for input. */
+    private boolean enteredByStage;
+
+    /** Whether that callback has edited the pipeline, and the edit waits for earlier writes to pass. */
+    private boolean editPending;
+
+    private boolean stagesToFlush;
+    private boolean flushing;
+
+    /** Whether the loop has emptied the mailbox for the last time. */
+    private volatile boolean finished;
+
+    /** The first of the requests that have left the mailbox and wait behind a file. */
+    private @Nullable Request backlog;
+
+    private Signal.Kind furthestSignal = Signal.Kind.FLUSH;
+
+    /** What the last message of an unknown type came to. Other threads read it racily, for an estimate. */
+    private int typicalBytes = FIRST_GUESS_BYTES;
+
+    private @Nullable Rare rare;
+
+    OutputDispatcher(PipelineRunner runner, Connection connection, Lease lease) {
+        this.runner = runner;
+        this.connection = connection;
+        this.lease = lease;
+    }
+
+    // Requests, from any thread.
+
+    /** The hot path, a write from one of the connection's own callbacks, is kept to a few loads that are near. */
+    boolean write(Channel<?> channel, HandlerNode from, Object message) {
+        if (!lease.isHeld() || !mayWriteNow(channel)) {
+            return writeFromOutside(channel, from, message);
+        }
+        requireUsable(message);
+        Connection connection = this.connection;
+        Node first = from.output();
+        try {
+            depth = 1;
+            if (first == null) {
+                connection.write((Buffer) message);
+            } else {
+                first.write(message, connection);
+            }
+            depth = 0;
+            if (!connection.needsRecheck() && !hasRareWork() && mailbox.isClearFor(channel)) {
+                return true;
+            }
+            catchUp();
+        } catch (Throwable error) {
+            depth = 0;
+            connection.crash(error);
+        }
+        return !runner.state().isOutputLost();
+    }
+
+    private boolean mayWriteNow(Channel<?> channel) {
+        return mailbox.isClearFor(channel) && depth == 0 && backlog == null;
+    }
+
+    /** A buffer whose loan has ended is the caller's error, so it throws here and not in an encoder. */
+    private static void requireUsable(Object message) {
+        if (message instanceof Buffer bytes) {
+            var _ = bytes.isEmpty();
+        }
+    }
+
+    private boolean writeFromOutside(Channel<?> channel, HandlerNode from, Object message) {
+        if (!connection.inLoop() || !mayWriteNow(channel)) {
+            return writeInTurn(channel, message);
+        }
+        requireUsable(message);
+        lease.enter();
+        try {
+            return write(channel, from, message);
+        } finally {
+            lease.exit();
+        }
+    }
+
+    private boolean writeInTurn(Channel<?> channel, Object message) {
+        if (!mailbox.admits(channel)) {
+            return false;
+        }
+        Object kept = Messages.keep(message);
+        long estimate = estimate(kept);
+        if (!connection.addInTransit(estimate)) {
+            connection.removeInTransit(estimate);
+            return false;
+        }
+        return submit(new Request(kept, channel, estimate), false);
+    }
+
+    long estimate(Object message) {
+        return REQUEST_BYTES
+                + switch (message) {
+                    case Buffer bytes -> (long) bytes.size();
+                    case Bytes bytes -> bytes.size();
+                    case CharSequence text -> text.length();
+                    case byte[] bytes -> bytes.length;
+                    case Signal _, FileTransfer _ -> 0;
+                    default -> typicalBytes;
+                };
+    }
+
+    void sendFile(Channel<?> channel, FileTransfer file) {
+        if (!submit(new Request(file, channel, 0), false)) {
+            file.fail(runner.closedError());
+        }
+    }
+
+    /** Sends a signal behind the writes so far. After any but a flush, no more writes are taken. */
+    void signal(Signal signal) {
+        submit(new Request(signal, null, 0), signal.kind() != Signal.Kind.FLUSH);
+    }
+
+    private boolean submit(Request request, boolean last) {
+        Mailbox.Posted posted = mailbox.post(request, last);
+        if (posted == Mailbox.Posted.REFUSED) {
+            connection.removeInTransit(request.estimate());
+            return false;
+        }
+        if (finished) {
+            // No write is taken any more, so this finds only signals.
+            for (Request late = mailbox.take(); late != null; late = late.next()) {
+                fail(late.content(), runner.closedError());
+            }
+        } else if (connection.inLoop()) {
+            connection.onLoop(this::drain);
+        } else if (posted == Mailbox.Posted.FIRST) {
+            connection.requestService();
+        }
+        return true;
+    }
+
+    /** From now on only this channel may write, unless the output has ended. */
+    void allowWriter(Channel<?> channel) {
+        mailbox.admit(channel);
+    }
+
+    boolean takesWritesOf(Channel<?> channel) {
+        return mailbox.admits(channel);
+    }
+
+    void refuseWrites() {
+        mailbox.end();
+    }
+
+    boolean refusesWrites() {
+        return mailbox.hasEnded();
+    }
+
+    // The rest is for the loop.
+
+    void enter() {
+        depth++;
+        lease.enter();
+    }
+
+    void enterStage() {
+        enteredByStage |= depth == 0;
+        enter();
+    }
+
+    void leave() {
+        lease.exit();
+        if (--depth == 0) {
+            enteredByStage = false;
+            editPending = false;
+            catchUp();
+        }
+    }
+
+    boolean isInStage() {
+        return depth != 0;
+    }
+
+    private void catchUp() {
+        announceWrites();
+        drain();
+    }
+
+    private void announceWrites() {
+        if (!flushing && (stagesToFlush || connection.hasNewBytes())) {
+            connection.written();
+        }
+    }
+
+    /** Runs a stage's callback now, or as soon as no stage is running. */
+    void afterStages(Runnable callback) {
+        rare().afterStages.add(callback);
+        drain();
+    }
+
+    /** Runs work behind the writes taken so far. If the connection is aborted first, the subject fails instead. */
+    void afterWrites(Runnable work, @Nullable Object subject) {
+        submit(new Request(new DeferredCallback(work, subject), null, 0), false);
+    }
+
+    /** Carries out the requests that are there now. Later ones wait their turn, so that no producer holds the loop. */
+    void drain() {
+        if (depth != 0 || (backlog == null && mailbox.isEmpty() && !hasRareWork())) {
+            return;
+        }
+        enter();
+        try {
+            if (hasRareWork()) {
+                doRareWork(rare());
+            }
+            if (performBacklog()) {
+                backlog = mailbox.take();
+                if (performBacklog() && !mailbox.isEmpty()) {
+                    connection.requestService();
+                }
+            }
+        } finally {
+            lease.exit();
+            depth--;
+        }
+        announceWrites();
+        if (rare != null && !rare.afterStages.isEmpty()) {
+            connection.requestService();
+        }
+    }
+
+    private boolean hasRareWork() {
+        return rare != null && (rare.stageFiles > 0 || !rare.afterStages.isEmpty());
+    }
+
+    private void doRareWork(Rare work) {
+        while (!work.afterStages.isEmpty()) {
+            work.afterStages.remove().run();
+        }
+        if (work.stageFiles > 0 && !runner.state().isTerminating()) {
+            runner.nodes().forEachStage(stage -> stage.out().proceed());
+        }
+    }
+
+    private boolean performBacklog() {
+        long arrived = 0;
+        try {
+            for (Request request = backlog; request != null && perform(request); request = request.next()) {
+                backlog = request.next();
+                arrived += request.estimate();
+            }
+        } finally {
+            if (arrived != 0) {
+                connection.removeInTransit(arrived);
+            }
+        }
+        return backlog == null;
+    }
+
+    /** Returns false if the request is a file that cannot be finished yet. */
+    private boolean perform(Request request) {
+        Object content = request.content();
+        if (content == null) {
+            return true;
+        }
+        if (runner.state().isTerminating()) {
+            drop(request);
+        } else if (content instanceof Signal signal) {
+            start(signal);
+        } else if (content instanceof DeferredCallback deferred) {
+            deferred.work.run();
+        } else if (runner.state().isOutputLost()) {
+            drop(request);
+        } else if (content instanceof FileTransfer file) {
+            return file.proceed(writerOf(request));
+        } else {
+            long before = connection.outputInMemory();
+            writerOf(request).write(content);
+            typicalBytes = Math.clamp(connection.outputInMemory() - before, 0, Integer.MAX_VALUE);
+        }
+        return true;
+    }
+
+    private static HandlerNode writerOf(Request request) {
+        return ((Channel<?>) requireNonNull(request.writer())).node();
+    }
+
+    private void start(Signal signal) {
+        Signal.Kind kind = signal.kind();
+        if (kind != Signal.Kind.FLUSH) {
+            if (kind.compareTo(furthestSignal) <= 0) {
+                return;
+            }
+            furthestSignal = kind;
+            runner.outputClosed();
+        }
+        if (runner.state().isOutputLost() && kind != Signal.Kind.CLOSE) {
+            signal.fail(runner.closedError());
+        } else {
+            runner.nodes().handler().signal(signal);
+        }
+    }
+
+    /** A signal has passed every node. */
+    void arriveAtSocket(Signal signal) {
+        switch (signal.kind()) {
+            case FLUSH -> connection.flush(requireNonNull(signal.mark()));
+            case SHUTDOWN_OUTPUT -> connection.endOutput();
+            case CLOSE -> connection.closePassed();
+        }
+    }
+
+    // What stages have gathered.
+
+    void stageNeedsFlush() {
+        stagesToFlush = true;
+        connection.forceRecheck();
+    }
+
+    /** Has the stages write what they have gathered. None may be running. */
+    void flushStages() {
+        if (!stagesToFlush) {
+            return;
+        }
+        flushing = true;
+        enter();
+        try {
+            flushBelow(runner.nodes().handler());
+            stagesToFlush = false;
+        } finally {
+            leave();
+            flushing = false;
+        }
+        if (stagesToFlush) {
+            connection.requestService();
+        }
+    }
+
+    private static void flushBelow(Node top) {
+        for (Node node = top.output(); node != null; node = node.output()) {
+            if (node instanceof StageNode stage) {
+                stage.flush();
+            }
+        }
+    }
+
+    /** Changes the way that writes take, so that those made before this call, from any thread, take the old way. */
+    void reroute(Runnable change) {
+        HandlerNode handler = runner.nodes().handler();
+        drain();
+        Node lowestRunning = handler;
+        boolean gathered = false;
+        for (Node node = handler.output(); node != null; node = node.output()) {
+            if (node instanceof StageNode stage) {
+                lowestRunning = stage.isRunning() ? stage : lowestRunning;
+                gathered |= stage.isUnflushed();
+            }
+        }
+        if (editPending || (enteredByStage && (gathered || backlog != null || !mailbox.isEmpty()))) {
+            // Earlier writes may have to pass the stage that is running, so they and the change wait for it to return.
+            editPending = true;
+            afterWrites(() -> flushAndChange(handler, change), null);
+        } else {
+            // If a write caused this edit, the edit has its place in the stream right behind that write.
+            flushAndChange(lowestRunning, change);
+        }
+    }
+
+    private void flushAndChange(Node top, Runnable change) {
+        enter();
+        try {
+            flushBelow(top);
+            change.run();
+        } finally {
+            leave();
+        }
+    }
+
+    /** Whether what stages send must wait behind an edit. */
+    boolean isEditPending() {
+        return editPending;
+    }
+
+    // Files.
+
+    void countStageFile(int change) {
+        rare().stageFiles += change;
+    }
+
+    /** Whether a file is being fed through the stages, or waits for one of them. */
+    boolean hasFile() {
+        return (backlog != null && backlog.content() instanceof FileTransfer) || (rare != null && rare.stageFiles > 0);
+    }
+
+    // The end.
+
+    /** The connection has closed. Fails what waits, and tells the pipeline of the writes that it never saw. */
+    void finish() {
+        refuseWrites();
+        dropAll(backlog);
+        backlog = null;
+        dropAll(mailbox.take());
+        finished = true;
+        dropAll(mailbox.take());
+        while (rare != null && !rare.discarded.isEmpty()) {
+            Request write = rare.discarded.remove();
+            writerOf(write).discard(requireNonNull(write.content()), runner.closedError());
+        }
+    }
+
+    private void dropAll(@Nullable Request first) {
+        for (Request request = first; request != null; request = request.next()) {
+            drop(request);
+            connection.removeInTransit(request.estimate());
+        }
+    }
+
+    private void drop(Request request) {
+        if (request.writer() == null || request.content() instanceof FileTransfer) {
+            fail(request.content(), runner.closedError());
+        } else {
+            rare().discarded.add(request);
+        }
+    }
+
+    /** Fails the future of anything that has one. */
+    static void fail(@Nullable Object item, Throwable cause) {
+        switch (item) {
+            case Signal signal -> signal.fail(cause);
+            case FileTransfer file -> file.fail(cause);
+            case DeferredCallback deferred -> fail(deferred.subject, cause);
+            case null, default -> {}
+        }
+    }
+
+    private Rare rare() {
+        if (rare == null) {
+            rare = new Rare();
+        }
+        return rare;
+    }
+}

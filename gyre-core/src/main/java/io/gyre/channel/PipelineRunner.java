@@ -1,0 +1,438 @@
+package io.gyre.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.buffer.internal.Lease;
+import io.gyre.buffer.internal.Segment;
+import io.gyre.connection.Addresses;
+import io.gyre.connection.Connection;
+import io.gyre.connection.ConnectionState;
+import io.gyre.driver.StreamSocket;
+import io.gyre.loop.EventLoop;
+import io.gyre.loop.LoopFuture;
+import io.gyre.loop.internal.BlockingCaller;
+import io.gyre.loop.internal.LoopCore;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one pipeline on one {@link Connection}. It passes the connection's news to the parts that it owns: the {@link
+ * NodeList}, the {@link InputDispatcher} and the {@link OutputDispatcher}.
+ */
+final class PipelineRunner implements Connection.Listener, ChannelSupport, BlockingCaller {
+    /** What most channels never need, so that an idle one does not pay for it. */
+    private static final class Rare {
+        // Any thread may make and use these.
+        private volatile @Nullable SocketAddress remote;
+        private volatile @Nullable Map<AttributeKey<?>, Object> attributes;
+        private volatile @Nullable ChannelFutures futures;
+
+        // These are for the loop.
+        private @Nullable ChannelTimers timers;
+        private @Nullable DeferredClose deferredClose;
+        private boolean closedByShutdown;
+    }
+
+    private final Connection connection;
+    private final Lease lease = new Lease();
+    private final NodeList nodes = new NodeList(this);
+    private final InputDispatcher input;
+    private final OutputDispatcher output;
+    private final SocketAddress local;
+
+    /** An InetSocketAddress is four objects, so an IPv4 peer's is kept as a number. */
+    private final long packedRemote;
+
+    private volatile Limits limits;
+    private volatile @Nullable Rare rare;
+    private @Nullable Runnable whenClosed;
+
+    PipelineRunner(LoopCore core, StreamSocket socket, SocketAddress local, SocketAddress remote, Limits limits) {
+        this.local = local;
+        this.limits = limits;
+        packedRemote = Addresses.pack(remote);
+        if (packedRemote == Addresses.NOT_PACKED) {
+            rare().remote = remote;
+        }
+        boolean unixDomain = local instanceof UnixDomainSocketAddress;
+        connection = new Connection(core, socket, unixDomain, limits.forSending(), lease, this);
+        input = new InputDispatcher(this, connection.state());
+        output = new OutputDispatcher(this, connection, lease);
+    }
+
+    /** Builds the pipeline over the attached socket and opens it. If that throws, the connection has been aborted. */
+    <W> Channel<W> open(Initializer<Buffer, Buffer, W> initializer, @Nullable Runnable whenClosed) throws Exception {
+        this.whenClosed = whenClosed;
+        try {
+            connection.open();
+            ChannelEvents.opened(this);
+            connection.beginBatch();
+            Channel<W> channel = Assembly.build(this, null, initializer);
+            input.dispatch();
+            return channel;
+        } catch (Throwable error) {
+            connection.abort(error);
+            connection.endBatch();
+            throw error;
+        }
+    }
+
+    // The connection's news.
+
+    @Override
+    public void received(Segment data) {
+        input.received(data);
+    }
+
+    @Override
+    public void inputEnded() {
+        nodes.first().addEnd();
+        input.dispatch();
+    }
+
+    @Override
+    public void inputUnblocked() {
+        input.requestDispatch();
+    }
+
+    @Override
+    public Connection.Demand demand() {
+        return input.demand();
+    }
+
+    @Override
+    public Connection.Backlog backlog() {
+        return input.backlog();
+    }
+
+    @Override
+    public long retainedBytes() {
+        return nodes.retainedBytes();
+    }
+
+    @Override
+    public void service() {
+        if (state().hasSocketFailed()) {
+            nodes.forEachStage(stage -> {
+                stage.failSignals();
+                stage.out().drop();
+            });
+        }
+        output.drain();
+        input.dispatchIfDue();
+    }
+
+    @Override
+    public void beforeSend() {
+        output.flushStages();
+    }
+
+    @Override
+    public void writable() {
+        if (!output.refusesWrites()) {
+            input.defer(null, () -> nodes.handler().writable());
+            ChannelFutures waiting = existingFutures();
+            if (waiting != null) {
+                waiting.writable().succeedAll();
+            }
+        }
+    }
+
+    @Override
+    public void outputClosed() {
+        output.refuseWrites();
+        ChannelFutures waiting = existingFutures();
+        if (waiting != null) {
+            waiting.outputClosed(state());
+        }
+    }
+
+    @Override
+    public void overLimit(String what, long size, String limit, long value) {
+        abortAndReport(new LimitExceededException(what, size, limit, value));
+    }
+
+    @Override
+    public void advanced() {
+        Rare more = rare;
+        if (more != null && more.timers != null) {
+            more.timers.update();
+        }
+        if (more != null && more.deferredClose != null) {
+            more.deferredClose.update();
+        }
+        ConnectionState state = state();
+        if (state.hasOutputEnded()
+                && state.phase() == ConnectionState.Phase.OPEN
+                && nodes.handler().hasHandledEnd()) {
+            close(null);
+        }
+    }
+
+    @Override
+    public void shutdown() {
+        if (state().isClosing()) {
+            return;
+        }
+        rare().closedByShutdown = true;
+        nodes.forEachStage(stage -> input.defer(stage, stage::shutdown));
+        input.defer(null, () -> {
+            nodes.handler().shutdown();
+            deferredClose().awaitBlockingCall();
+            closeWhenDone(null);
+        });
+    }
+
+    @Override
+    public void closed() {
+        Throwable cause = state().cause();
+        Rare more = rare;
+        lease.enter();
+        try {
+            connection.beginBatch();
+            output.refuseWrites();
+            if (more != null && more.timers != null) {
+                more.timers.cancelAll();
+            }
+            nodes.close(cause);
+        } finally {
+            lease.exit();
+            connection.endBatch();
+            if (whenClosed != null) {
+                whenClosed.run();
+            }
+            ChannelEvents.closed(this, more != null && more.closedByShutdown);
+            futures().connectionClosed(state());
+        }
+    }
+
+    // The ways to close.
+
+    @Override
+    public void close(@Nullable Throwable cause) {
+        connection.close(cause);
+        output.signal(Signal.CLOSE);
+    }
+
+    @Override
+    public void closeWhenDone(@Nullable Throwable cause) {
+        onLoop(() -> {
+            Rare more = rare;
+            if (more == null || more.deferredClose == null) {
+                close(cause);
+            } else {
+                connection.recordCause(cause);
+                more.deferredClose.request();
+            }
+        });
+    }
+
+    @Override
+    public void closeAndReport(Throwable error) {
+        report(error);
+        close(error);
+    }
+
+    @Override
+    public void abortAndReport(Throwable error) {
+        if (!state().isTerminating()) {
+            report(error);
+            connection.abort(error);
+        }
+    }
+
+    /** An encoder or a stage has thrown, so the channel closes behind the earlier writes. */
+    void failOutput(Throwable error) {
+        connection.loseOutput(error);
+        closeAndReport(error);
+    }
+
+    private void report(Throwable error) {
+        // The peer is left out, so that the same error from many peers merges into one line.
+        onLoop(() -> LoopCore.of(loop()).report("closing a channel of " + local, error));
+    }
+
+    @Override
+    public void callLast(String name, Callback callback) {
+        try {
+            callback.run();
+        } catch (Throwable error) {
+            LoopCore.of(loop()).report(name + " threw", error);
+        }
+    }
+
+    @Override
+    public void blockingCallStarted() {
+        deferredClose().blockingCallStarted();
+    }
+
+    // What the pipeline's parts ask for.
+
+    /** Any thread. */
+    void pause(ConnectionState.Pauser who) {
+        input.paused();
+        connection.setPaused(who, true);
+    }
+
+    /** An upgrade has replaced the handler. */
+    void upgraded() {
+        ChannelFutures waiting = existingFutures();
+        if (waiting != null) {
+            waiting.upgradedOrClosed().succeedAll();
+        }
+    }
+
+    void cancelTasksOf(Node node) {
+        Rare more = rare;
+        if (more != null && more.timers != null) {
+            more.timers.cancelTasksOf(node);
+        }
+    }
+
+    @Override
+    public @Nullable BorrowedInput borrowInput(Buffer message) {
+        return nodes.handler().isStream(message) ? input.lendInput(nodes.handler()) : null;
+    }
+
+    @Override
+    public LoopFuture<@Nullable Void> whenGone(Channel<?> channel) {
+        var gone = futures().upgradedOrClosed().add(loop());
+        // It looks only after joining, so that an upgrade in between is seen by one side or the other.
+        if (nodes.handler().channel() != channel) {
+            gone.succeed(null);
+        }
+        return gone;
+    }
+
+    @Override
+    public boolean takesWritesOf(Channel<?> channel) {
+        return output.takesWritesOf(channel);
+    }
+
+    @Override
+    public boolean onLoop(Runnable step) {
+        return connection.onLoop(step);
+    }
+
+    void requireLoop(String what) {
+        if (!connection.inLoop()) {
+            throw new IllegalStateException(what + " may only be used on the channel's loop; use loop().execute(...)");
+        }
+    }
+
+    @Override
+    public Throwable closedError() {
+        return state().closedError();
+    }
+
+    @Override
+    public boolean hasSocketFailed() {
+        return state().hasSocketFailed();
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    ConnectionState state() {
+        return connection.state();
+    }
+
+    EventLoop loop() {
+        return connection.loop();
+    }
+
+    Lease lease() {
+        return lease;
+    }
+
+    NodeList nodes() {
+        return nodes;
+    }
+
+    InputDispatcher input() {
+        return input;
+    }
+
+    OutputDispatcher output() {
+        return output;
+    }
+
+    Limits limits() {
+        return limits;
+    }
+
+    /** It is synchronized so that two threads cannot leave the two layers with different limits. */
+    synchronized void setLimits(Limits limits) {
+        this.limits = limits;
+        connection.setLimits(limits.forSending());
+    }
+
+    SocketAddress localAddress() {
+        return local;
+    }
+
+    SocketAddress remoteAddress() {
+        return packedRemote == Addresses.NOT_PACKED ? requireNonNull(rare().remote) : Addresses.unpack(packedRemote);
+    }
+
+    // State that is made on demand.
+
+    private Rare rare() {
+        Rare more = rare;
+        return more != null ? more : newRare();
+    }
+
+    private synchronized Rare newRare() {
+        if (rare == null) {
+            rare = new Rare();
+        }
+        return rare;
+    }
+
+    synchronized Map<AttributeKey<?>, Object> attributes() {
+        Rare more = rare();
+        if (more.attributes == null) {
+            more.attributes = new ConcurrentHashMap<>(2);
+        }
+        return more.attributes;
+    }
+
+    synchronized ChannelFutures futures() {
+        Rare more = rare();
+        if (more.futures == null) {
+            more.futures = new ChannelFutures();
+        }
+        return more.futures;
+    }
+
+    private @Nullable ChannelFutures existingFutures() {
+        Rare more = rare;
+        return more == null ? null : more.futures;
+    }
+
+    ChannelTimers timers() {
+        Rare more = rare();
+        if (more.timers == null) {
+            more.timers = new ChannelTimers(this);
+        }
+        return more.timers;
+    }
+
+    DeferredClose deferredClose() {
+        Rare more = rare();
+        if (more.deferredClose == null) {
+            more.deferredClose = new DeferredClose(this);
+        }
+        return more.deferredClose;
+    }
+
+    @Override
+    public String toString() {
+        return "Channel[" + local + " <-> " + remoteAddress() + "]";
+    }
+}

@@ -1,0 +1,6 @@
+package io.gyre.loop.internal;
+
+/** Something that a loop {@linkplain LoopCore#working works on}, and that wants to know when it starts a blocking call. */
+public interface BlockingCaller {
+    void blockingCallStarted();
+}
