@@ -85,7 +85,7 @@ public final class Channel<O> {
 
     /** {@return false while the write queue is over the high water mark, and for good once writes are refused} */
     public boolean isWritable() {
-        if (runner.connection().isWritable() && output.takesWritesOf(this)) {
+        if (runner.sender().isWritable() && output.takesWritesOf(this)) {
             return true;
         }
         node.foundUnwritable(false);
@@ -109,7 +109,7 @@ public final class Channel<O> {
 
     /** {@return the bytes written and not yet sent} Messages on their way from another thread count by estimate. */
     public long queuedBytes() {
-        return runner.connection().queuedBytes();
+        return runner.sender().queuedBytes();
     }
 
     /** Ends the output after what was written, and goes on reading. The future fails if any of it cannot be sent. */
@@ -186,7 +186,7 @@ public final class Channel<O> {
      * off for clients, since two peers that both stop would deadlock.
      */
     public void setBackPressure(boolean on) {
-        runner.connection().setBackPressure(on);
+        runner.sender().setBackPressure(on);
     }
 
     /** {@return the current limits} */

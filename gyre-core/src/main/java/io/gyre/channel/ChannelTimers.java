@@ -136,7 +136,7 @@ final class ChannelTimers {
     /** One timeout. Traffic never touches its timer, which compares the times when it fires and moves itself. */
     private final class Watch {
         private final ConnectionTimer timer = new ConnectionTimer(connection, this::expire);
-        private final Progress progress = connection.progress();
+        private final Progress progress = connection.timing().progress();
         private final Timeout timeout;
         private final long period;
         private long since;
@@ -157,7 +157,7 @@ final class ChannelTimers {
             boolean applies = !state.isClosing()
                     && switch (timeout) {
                         case READ -> !state.isPaused() && !state.hasInputEnded();
-                        case WRITE -> connection.hasQueuedOutput();
+                        case WRITE -> connection.sender().hasQueuedOutput();
                         case IDLE -> true;
                     };
             if (applies && !timer.isRunning()) {
@@ -184,7 +184,9 @@ final class ChannelTimers {
         private long nextLook(long lastLook) {
             long deadline = lastProgress() + period;
             long sample = later(lastLook, lastProgress()) + period / Progress.SAMPLES_IN_A_PERIOD;
-            return timeout != Timeout.READ && connection.isSending() && sample - deadline < 0 ? sample : deadline;
+            return timeout != Timeout.READ && connection.timing().isSending() && sample - deadline < 0
+                    ? sample
+                    : deadline;
         }
 
         /** A look costs system calls, so the timer first fires without one, to see whether traffic has made it moot. */
@@ -205,7 +207,7 @@ final class ChannelTimers {
                 return;
             }
             if (timeout != Timeout.READ) {
-                connection.sampleDelivery();
+                connection.timing().sampleDelivery();
             }
             if (lastProgress() + period - now > 0) {
                 waitUntil(nextLook(now));

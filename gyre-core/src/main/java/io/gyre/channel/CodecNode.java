@@ -3,7 +3,7 @@ package io.gyre.channel;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Lease;
-import io.gyre.connection.Connection;
+import io.gyre.connection.Sender;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a decoder, an encoder or both. A direction that has neither passes through. */
@@ -171,9 +171,9 @@ final class CodecNode extends Node {
     }
 
     @Override
-    void write(Object message, Connection connection) {
+    void write(Object message, Sender sender) {
         if (output() == null && encoder != null && !hasFailed()) {
-            encode(encoder, message, connection.sink());
+            encode(encoder, message, sender.sink());
         } else {
             write(message);
         }

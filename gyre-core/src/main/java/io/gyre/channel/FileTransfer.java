@@ -50,7 +50,7 @@ final class FileTransfer {
             }
             finish();
             if (entry == null) {
-                runner.connection().write(region);
+                runner.sender().write(region);
             }
         } catch (IOException error) {
             fail(error);
@@ -105,7 +105,7 @@ final class FileTransfer {
     private boolean feed(StageNode entry) throws IOException {
         for (int count = 0; region.remaining() > 0; count++) {
             if (count == CHUNKS_AT_A_TIME
-                    || runner.connection().outputInMemory() > runner.limits().lowWaterMark()) {
+                    || runner.sender().outputInMemory() > runner.limits().lowWaterMark()) {
                 return false;
             }
             if (reader == null || chunk == null) {
@@ -143,7 +143,7 @@ final class FileTransfer {
 
     private void setHeld(long bytes) {
         if (bytes != held) {
-            runner.connection().hold(0, bytes - held);
+            runner.sender().hold(0, bytes - held);
             held = bytes;
         }
     }

@@ -2,8 +2,8 @@ package io.gyre.channel;
 
 import io.gyre.buffer.internal.Segment;
 import io.gyre.connection.Connection;
-import io.gyre.connection.Connection.Backlog;
-import io.gyre.connection.Connection.Demand;
+import io.gyre.connection.ConnectionListener.Backlog;
+import io.gyre.connection.ConnectionListener.Demand;
 import io.gyre.connection.ConnectionState;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -234,7 +234,7 @@ final class InputDispatcher {
 
     // While sendFile delays the close, keep reading and discard: the peer may not read until we do.
     private boolean stagesMayYetAsk() {
-        boolean waitsForFile = runner.output().hasFile() && runner.connection().heldBytes() == 0;
+        boolean waitsForFile = runner.output().hasFile() && runner.sender().heldBytes() == 0;
         return state.phase() == ConnectionState.Phase.CLOSING
                 && !waitsForFile
                 && runner.nodes().hasStages();

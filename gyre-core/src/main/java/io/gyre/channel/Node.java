@@ -6,7 +6,7 @@ import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Segment;
-import io.gyre.connection.Connection;
+import io.gyre.connection.Sender;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -69,8 +69,8 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     abstract void write(Object message);
 
-    /** The same, for a caller that has the connection at hand, which saves an encoder the way to it. */
-    void write(Object message, Connection connection) {
+    /** The same, for a caller that has the sender at hand, which saves an encoder the way to it. */
+    void write(Object message, Sender sender) {
         write(message);
     }
 
@@ -167,12 +167,12 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     // Output.
 
     final Buffer outputSink() {
-        return output == null ? runner.connection().sink() : output.sink();
+        return output == null ? runner.sender().sink() : output.sink();
     }
 
     final void writeOutput(Object message) {
         if (output == null) {
-            runner.connection().write((Buffer) message);
+            runner.sender().write((Buffer) message);
         } else {
             output.write(message);
         }

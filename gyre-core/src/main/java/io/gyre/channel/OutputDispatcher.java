@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
 import io.gyre.buffer.internal.Lease;
-import io.gyre.connection.Connection;
 import io.gyre.connection.Mailbox;
 import io.gyre.connection.Mailbox.Request;
+import io.gyre.connection.Sender;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ final class OutputDispatcher {
     }
 
     private final PipelineRunner runner;
-    private final Connection connection;
+    private final Sender sender;
     private final Lease lease;
     private final Mailbox mailbox = new Mailbox();
 
@@ -63,9 +63,9 @@ final class OutputDispatcher {
 
     private @Nullable Rare rare;
 
-    OutputDispatcher(PipelineRunner runner, Connection connection, Lease lease) {
+    OutputDispatcher(PipelineRunner runner, Sender sender, Lease lease) {
         this.runner = runner;
-        this.connection = connection;
+        this.sender = sender;
         this.lease = lease;
     }
 
@@ -77,23 +77,23 @@ final class OutputDispatcher {
             return writeFromOutside(channel, from, message);
         }
         requireUsable(message);
-        Connection connection = this.connection;
+        Sender sender = this.sender;
         Node first = from.output();
         try {
             depth = 1;
             if (first == null) {
-                connection.write((Buffer) message);
+                sender.write((Buffer) message);
             } else {
-                first.write(message, connection);
+                first.write(message, sender);
             }
             depth = 0;
-            if (!connection.needsRecheck() && !hasRareWork() && mailbox.isClearFor(channel)) {
+            if (!sender.needsRecheck() && !hasRareWork() && mailbox.isClearFor(channel)) {
                 return true;
             }
             catchUp();
         } catch (Throwable error) {
             depth = 0;
-            connection.crash(error);
+            runner.connection().crash(error);
         }
         return !runner.state().isOutputLost();
     }
@@ -110,7 +110,7 @@ final class OutputDispatcher {
     }
 
     private boolean writeFromOutside(Channel<?> channel, HandlerNode from, Object message) {
-        if (!connection.inLoop() || !mayWriteNow(channel)) {
+        if (!runner.connection().inLoop() || !mayWriteNow(channel)) {
             return writeInTurn(channel, message);
         }
         requireUsable(message);
@@ -128,8 +128,8 @@ final class OutputDispatcher {
         }
         Object kept = Messages.keep(message);
         long estimate = estimate(kept);
-        if (!connection.addInTransit(estimate)) {
-            connection.removeInTransit(estimate);
+        if (!sender.addInTransit(estimate)) {
+            sender.removeInTransit(estimate);
             return false;
         }
         return submit(new Request(kept, channel, estimate), false);
@@ -161,7 +161,7 @@ final class OutputDispatcher {
     private boolean submit(Request request, boolean last) {
         Mailbox.Posted posted = mailbox.post(request, last);
         if (posted == Mailbox.Posted.REFUSED) {
-            connection.removeInTransit(request.estimate());
+            sender.removeInTransit(request.estimate());
             return false;
         }
         if (finished) {
@@ -169,10 +169,10 @@ final class OutputDispatcher {
             for (Request late = mailbox.take(); late != null; late = late.next()) {
                 fail(late.content(), runner.closedError());
             }
-        } else if (connection.inLoop()) {
-            connection.onLoop(this::drain);
+        } else if (runner.connection().inLoop()) {
+            runner.connection().onLoop(this::drain);
         } else if (posted == Mailbox.Posted.FIRST) {
-            connection.requestService();
+            runner.connection().requestService();
         }
         return true;
     }
@@ -225,8 +225,8 @@ final class OutputDispatcher {
     }
 
     private void announceWrites() {
-        if (!flushing && (stagesToFlush || connection.hasNewBytes())) {
-            connection.written();
+        if (!flushing && (stagesToFlush || sender.hasNewBytes())) {
+            sender.written();
         }
     }
 
@@ -254,7 +254,7 @@ final class OutputDispatcher {
             if (performBacklog()) {
                 backlog = mailbox.take();
                 if (performBacklog() && !mailbox.isEmpty()) {
-                    connection.requestService();
+                    runner.connection().requestService();
                 }
             }
         } finally {
@@ -263,7 +263,7 @@ final class OutputDispatcher {
         }
         announceWrites();
         if (rare != null && !rare.afterStages.isEmpty()) {
-            connection.requestService();
+            runner.connection().requestService();
         }
     }
 
@@ -289,7 +289,7 @@ final class OutputDispatcher {
             }
         } finally {
             if (arrived != 0) {
-                connection.removeInTransit(arrived);
+                sender.removeInTransit(arrived);
             }
         }
         return backlog == null;
@@ -312,9 +312,9 @@ final class OutputDispatcher {
         } else if (content instanceof FileTransfer file) {
             return file.proceed(writerOf(request));
         } else {
-            long before = connection.outputInMemory();
+            long before = sender.outputInMemory();
             writerOf(request).write(content);
-            typicalBytes = Math.clamp(connection.outputInMemory() - before, 0, Integer.MAX_VALUE);
+            typicalBytes = Math.clamp(sender.outputInMemory() - before, 0, Integer.MAX_VALUE);
         }
         return true;
     }
@@ -342,9 +342,9 @@ final class OutputDispatcher {
     /** A signal has passed every node. */
     void arriveAtSocket(Signal signal) {
         switch (signal.kind()) {
-            case FLUSH -> connection.flush(requireNonNull(signal.mark()));
-            case SHUTDOWN_OUTPUT -> connection.endOutput();
-            case CLOSE -> connection.closePassed();
+            case FLUSH -> sender.flush(requireNonNull(signal.mark()));
+            case SHUTDOWN_OUTPUT -> sender.endOutput();
+            case CLOSE -> runner.connection().closePassed();
         }
     }
 
@@ -352,7 +352,7 @@ final class OutputDispatcher {
 
     void stageNeedsFlush() {
         stagesToFlush = true;
-        connection.forceRecheck();
+        sender.forceRecheck();
     }
 
     /** Has the stages write what they have gathered. None may be running. */
@@ -370,7 +370,7 @@ final class OutputDispatcher {
             flushing = false;
         }
         if (stagesToFlush) {
-            connection.requestService();
+            runner.connection().requestService();
         }
     }
 
@@ -449,7 +449,7 @@ final class OutputDispatcher {
     private void dropAll(@Nullable Request first) {
         for (Request request = first; request != null; request = request.next()) {
             drop(request);
-            connection.removeInTransit(request.estimate());
+            sender.removeInTransit(request.estimate());
         }
     }
 

@@ -7,7 +7,9 @@ import io.gyre.buffer.internal.Lease;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.connection.Addresses;
 import io.gyre.connection.Connection;
+import io.gyre.connection.ConnectionListener;
 import io.gyre.connection.ConnectionState;
+import io.gyre.connection.Sender;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Runs one pipeline on one {@link Connection}. It passes the connection's news to the parts that it owns: the {@link
  * NodeList}, the {@link InputDispatcher} and the {@link OutputDispatcher}.
  */
-final class PipelineRunner implements Connection.Listener, ChannelSupport, BlockingCaller {
+final class PipelineRunner implements ConnectionListener, ChannelSupport, BlockingCaller {
     /** What most channels never need, so that an idle one does not pay for it. */
     private static final class Rare {
         // Any thread may make and use these.
@@ -61,7 +63,7 @@ final class PipelineRunner implements Connection.Listener, ChannelSupport, Block
         boolean unixDomain = local instanceof UnixDomainSocketAddress;
         connection = new Connection(core, socket, unixDomain, limits.forSending(), lease, this);
         input = new InputDispatcher(this, connection.state());
-        output = new OutputDispatcher(this, connection, lease);
+        output = new OutputDispatcher(this, connection.sender(), lease);
     }
 
     /** Builds the pipeline over the attached socket and opens it. If that throws, the connection has been aborted. */
@@ -100,12 +102,12 @@ final class PipelineRunner implements Connection.Listener, ChannelSupport, Block
     }
 
     @Override
-    public Connection.Demand demand() {
+    public Demand demand() {
         return input.demand();
     }
 
     @Override
-    public Connection.Backlog backlog() {
+    public Backlog backlog() {
         return input.backlog();
     }
 
@@ -338,6 +340,10 @@ final class PipelineRunner implements Connection.Listener, ChannelSupport, Block
         return connection;
     }
 
+    Sender sender() {
+        return connection.sender();
+    }
+
     ConnectionState state() {
         return connection.state();
     }
@@ -369,7 +375,7 @@ final class PipelineRunner implements Connection.Listener, ChannelSupport, Block
     /** It is synchronized so that two threads cannot leave the two layers with different limits. */
     synchronized void setLimits(Limits limits) {
         this.limits = limits;
-        connection.setLimits(limits.forSending());
+        sender().setLimits(limits.forSending());
     }
 
     SocketAddress localAddress() {

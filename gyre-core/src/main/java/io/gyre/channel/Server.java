@@ -169,7 +169,7 @@ public final class Server {
             PipelineRunner runner = new PipelineRunner(worker, socket, ours, remote, settings.limits());
             socket.attach(worker.driver(), runner.connection());
             try {
-                runner.connection().setBackPressure(true);
+                runner.sender().setBackPressure(true);
                 runner.open(settings.initializer(), this);
             } catch (Throwable error) {
                 worker.report("the pipeline of a connection to " + local + " could not be built", error);

@@ -347,7 +347,7 @@ final class StageNode extends Node {
         }
         if (!hasFailed()) {
             everHeld += bytes;
-            runner.connection().hold(bytes, 0);
+            runner.sender().hold(bytes, 0);
         }
     }
 
@@ -360,7 +360,7 @@ final class StageNode extends Node {
                     "cannot release " + bytes + " of " + (everHeld - everReleased) + " held");
         }
         everReleased += bytes;
-        runner.connection().hold(-bytes, 0);
+        runner.sender().hold(-bytes, 0);
         passSignals();
     }
 
@@ -399,7 +399,7 @@ final class StageNode extends Node {
         markFailed();
         demand(false);
         runner.connection().loseOutput(cause);
-        runner.connection().hold(everReleased - everHeld, 0);
+        runner.sender().hold(everReleased - everHeld, 0);
         everReleased = everHeld;
     }
 

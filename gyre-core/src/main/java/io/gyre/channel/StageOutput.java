@@ -45,7 +45,7 @@ final class StageOutput {
         long estimate = output.estimate(item);
         backlog.add(new Waiting(item, estimate));
         // Past the limit this aborts the connection, which then drops the backlog.
-        var _ = stage.runner.connection().addInTransit(estimate);
+        var _ = stage.runner.sender().addInTransit(estimate);
     }
 
     /** Returns false if the item is a file that cannot be finished yet. */
@@ -64,7 +64,7 @@ final class StageOutput {
     void proceed() {
         Connection connection = stage.runner.connection();
         while (backlog != null && pass(backlog.element().item)) {
-            connection.removeInTransit(removeFirst(backlog).estimate);
+            connection.sender().removeInTransit(removeFirst(backlog).estimate);
         }
     }
 
@@ -72,7 +72,7 @@ final class StageOutput {
     void drop() {
         while (backlog != null) {
             Waiting lost = removeFirst(backlog);
-            stage.runner.connection().removeInTransit(lost.estimate);
+            stage.runner.sender().removeInTransit(lost.estimate);
             OutputDispatcher.fail(lost.item, stage.runner.closedError());
         }
     }

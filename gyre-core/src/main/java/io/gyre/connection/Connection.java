@@ -1,18 +1,15 @@
 package io.gyre.connection;
 
-import static java.util.Objects.requireNonNull;
-
-import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Lease;
 import io.gyre.buffer.internal.MemoryBudget;
 import io.gyre.buffer.internal.Segment;
+import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.connection.ConnectionListener.Demand;
 import io.gyre.connection.ConnectionState.Event;
 import io.gyre.connection.ConnectionState.Input;
-import io.gyre.connection.ConnectionState.Output;
 import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.ConnectionState.Phase;
-import io.gyre.driver.ConnectionResetException;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.internal.LoopCore;
@@ -20,10 +17,7 @@ import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
 import java.io.IOException;
 import java.net.SocketOption;
-import java.net.SocketTimeoutException;
-import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,129 +28,40 @@ import org.jspecify.annotations.Nullable;
  * ends in {@link #crash}, and so costs this connection alone.
  */
 public final class Connection extends LoopMember implements StreamSocket.Listener, Runnable {
-    /** The only way up. Every call comes on the loop, except where a method says otherwise. */
-    public interface Listener {
-        /** Takes over a segment of input, even if it throws. */
-        void received(Segment data);
-
-        /** The peer has ended its output cleanly. */
-        void inputEnded();
-
-        /** A pause may have ended, or a close begun, so waiting input is worth another look at the next service. */
-        void inputUnblocked();
-
-        /** What to do with input while the connection is paused or closing. */
-        Demand demand();
-
-        /** What is left of the input that came before the socket failed. */
-        Backlog backlog();
-
-        /** The memory that it holds for this connection. */
-        long retainedBytes();
-
-        /** Does the work that {@link #requestService()} was called for. No call of its own is running. */
-        void service();
-
-        /** The last chance to write what it has gathered. */
-        void beforeSend();
-
-        /** The output had passed the high water mark, and has now drained to the low one. */
-        void writable();
-
-        /** The output is no longer open: it is ending, has ended or is lost. It may be told again. Any thread. */
-        void outputClosed();
-
-        /** Something has grown to a size that is over the named limit. It must abort. Any thread. */
-        void overLimit(String what, long size, String limit, long value);
-
-        /** The state may have changed. */
-        void advanced();
-
-        /** The loop has begun a graceful shutdown. */
-        void shutdown();
-
-        /** The last call. */
-        void closed();
-    }
-
-    /** What the listener wants of input that it cannot deliver now. */
-    public enum Demand {
-        /** Read on, as a handshake must. */
-        NOW,
-
-        /** Leave it in the kernel, as it may be wanted. */
-        LATER,
-
-        /** Nobody will take it once a close has begun. */
-        NEVER
-    }
-
-    /** The state of the input that the listener has yet to deliver. */
-    public enum Backlog {
-        EMPTY,
-
-        /** It will be delivered once the pauses have ended, however long that takes. */
-        WAITING,
-
-        /** It is behind a pause that may be waiting for the output to drain, which it now never will. */
-        STUCK
-    }
-
-    private static final int SENDS_AT_A_TIME = 16;
-
-    /** A producer that the socket keeps up with is still told to wait after this many, so that others get a turn. */
-    private static final int EARLY_SENDS_IN_A_TURN = 4;
-
     private static final AtomicIntegerFieldUpdater<Connection> SERVICE_POSTED =
             AtomicIntegerFieldUpdater.newUpdater(Connection.class, "servicePosted");
-
-    /** What a connection needs only once it has a timer or is closing. */
-    private static final class Timing {
-        private final Progress progress;
-
-        /** The tasks of expired timers. The first {@link #covered} expired before the socket's current check began. */
-        private final ArrayDeque<Runnable> expired = new ArrayDeque<>(2);
-
-        private int covered;
-        private @Nullable CloseTimer close;
-        private @Nullable ConnectionTimer closeLook;
-        private long retainedAtLastLook;
-
-        Timing(Progress progress) {
-            this.progress = progress;
-        }
-    }
 
     private final LoopCore core;
     private final StreamSocket socket;
     private final boolean unixDomain;
-    private final Listener listener;
+    private final ConnectionListener listener;
     private final ConnectionState state = new ConnectionState();
-    private final Writability writability = new Writability();
-    private final SendQueue queue;
-    private volatile SendLimits limits;
-    private volatile boolean backPressure;
+    private final Sender sender;
     private volatile boolean exemptFromMemoryLimit;
     private volatile int servicePosted;
     private @Nullable Timing timing;
+    private @Nullable Closer closer;
     private long lastTraffic;
     private boolean hasReceived;
     private boolean hasSent;
-    private byte earlySends;
 
     /**
      * Wraps a connected socket. The caller passes the socket's events here, and then calls {@link #open()}.
      *
-     * @param lease guards the buffer that {@link #sink()} returns
+     * @param lease guards the buffer that {@link Sender#sink()} returns
      */
     public Connection(
-            LoopCore core, StreamSocket socket, boolean unixDomain, SendLimits limits, Lease lease, Listener listener) {
+            LoopCore core,
+            StreamSocket socket,
+            boolean unixDomain,
+            SendLimits limits,
+            Lease lease,
+            ConnectionListener listener) {
         this.core = core;
         this.socket = socket;
         this.unixDomain = unixDomain;
-        this.limits = limits;
         this.listener = listener;
-        queue = new SendQueue(lease);
+        sender = new Sender(this, limits, lease);
         lastTraffic = core.turnNanos();
     }
 
@@ -178,7 +83,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
             lastTraffic = core.turnNanos();
             if (timing != null) {
                 // The turn's own reading of the clock is too old if the process stood still since.
-                timing.progress.inputMoved(core.nanoTime());
+                timing.progress().inputMoved(core.nanoTime());
             }
             if (state.isClosing() && discardsInput()) {
                 state.apply(Event.INPUT_DISCARDED);
@@ -217,8 +122,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     @Override
     public void sent(long bytes) {
         try {
-            queue.setInFlight(false);
-            recordSent(bytes);
+            sender.sent(bytes);
             service();
         } catch (Throwable error) {
             crash(error);
@@ -227,8 +131,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
 
     @Override
     public void sendFailed(IOException error) {
-        queue.setInFlight(false);
-        guard(() -> failSend(error));
+        guard(() -> sender.failSend(error));
     }
 
     @Override
@@ -237,11 +140,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
             if (failure != null) {
                 socketFailed(failure);
             }
-            Timing waits = timing();
-            for (; waits.covered > 0; waits.covered--) {
-                waits.expired.remove().run();
-            }
-            checkForExpiredTimers();
+            timing().checked();
         });
     }
 
@@ -266,18 +165,13 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
             return;
         }
         core.remove(this);
-        guard(() -> {
-            stopCloseTimer();
-            queue.setInFlight(false);
-            queue.discard(state.closedError());
-        });
+        if (closer != null) {
+            closer.stop();
+        }
+        guard(() -> sender.discard(state.closedError()));
         guard(listener::closed);
-        guard(() -> {
-            // A last callback may have written to the sink again.
-            queue.discard(state.closedError());
-            writability.hold(-writability.heldBytes(), -writability.heldFileBytes());
-            writability.publish(0, 0);
-        });
+        // A last callback may have left output behind again.
+        guard(() -> sender.discard(state.closedError()));
     }
 
     // The entries from the loop.
@@ -316,9 +210,17 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         guard(listener::shutdown);
     }
 
+    /** Stops waiting. Output that the kernel has whole is left to it, as it may yet arrive. */
     @Override
     protected void abandon(Throwable cause) {
-        guard(() -> giveUp(cause));
+        guard(() -> {
+            if (state.phase() == Phase.LINGERING) {
+                state.recordCause(cause);
+                release();
+            } else {
+                abort(cause);
+            }
+        });
     }
 
     @Override
@@ -358,10 +260,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     private void service() {
         if (!state.isTerminating()) {
             listener.service();
-            earlySends = 0;
-            listener.beforeSend();
-            send(false);
-            updateWritability();
+            sender.service();
         }
         advance();
     }
@@ -374,8 +273,8 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         }
         switch (state.phase()) {
             case OPEN, CLOSED -> {}
-            case FAILED -> awaitDelivery();
-            case CLOSING, FLUSHING, LINGERING -> advanceClose();
+            case FAILED -> closer().advanceFailure();
+            case CLOSING, FLUSHING, LINGERING -> closer().advanceClose(hasSent || hasReceived);
             case ABORTING, RELEASING -> closeSocket();
         }
     }
@@ -413,83 +312,42 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     /** The listener's callbacks begin, and may write many small messages. */
     public void beginBatch() {
         core.working(listener);
-        queue.setBatching(true);
+        sender.setBatching(true);
     }
 
     public void endBatch() {
         core.working(null);
-        queue.setBatching(false);
+        sender.setBatching(false);
     }
 
     // Output.
 
-    /** The end of the send queue. After adding to it, call {@link #written()}, or first ask {@link #needsRecheck()}. */
-    public Buffer sink() {
-        SendQueue queue = this.queue;
-        if (queue.isResting()) {
-            queue.borrowChains(core.pool());
+    public Sender sender() {
+        return sender;
+    }
+
+    /** Starts one send of the front of the queue, and returns what {@link StreamSocket#send} does. */
+    long sendFront(SendQueue queue, boolean urgent) throws IOException {
+        Region region = queue.currentRegion();
+        if (region != null) {
+            return socket.sendFile(region.open(core.driver()), region.position(), region.remaining());
         }
-        return queue.sink();
+        long bytes = queue.prepareSend();
+        return urgent ? socket.sendNow(queue.firstSegment(), bytes) : socket.send(queue.firstSegment(), bytes);
     }
 
-    /** Moves bytes to the end of the send queue, unless they are already there. */
-    public void write(Buffer bytes) {
-        if (bytes != queue.sink()) {
-            sink().write(bytes);
+    void recordSent(long bytes) {
+        hasSent = true;
+        lastTraffic = core.turnNanos();
+        if (timing != null) {
+            timing.progress().sent(core.nanoTime());
         }
+        core.counters().sent(bytes);
     }
 
-    public void write(Region region) {
-        queue.add(region);
-    }
-
-    /** Whether {@link #written()} has anything to do. Most writes of a batch are spared it. */
-    public boolean needsRecheck() {
-        return queue.needsRecheck();
-    }
-
-    public void forceRecheck() {
-        queue.forceRecheck();
-    }
-
-    /** Whether anything was written since the last send. */
-    public boolean hasNewBytes() {
-        return queue.hasNewBytes();
-    }
-
-    /** Output was added. It leaves at the next service, or at once if it has passed the high water mark. */
-    public void written() {
-        requestService();
-        SendLimits limits = this.limits;
-        long bytes = outputInMemory();
-        long mark = Math.min(limits.highWaterMark(), limits.maxQueuedBytes());
-        if (bytes <= mark) {
-            queue.setRecheckThreshold(mark - writability.heldBytes());
-            return;
-        }
-        if (earlySends < EARLY_SENDS_IN_A_TURN || bytes > limits.maxQueuedBytes()) {
-            earlySends = (byte) Math.min(earlySends + 1, EARLY_SENDS_IN_A_TURN);
-            listener.beforeSend();
-            send(false);
-        }
-        updateWritability();
-    }
-
-    /** Sends now, and tells the mark when the kernel has everything written so far. */
-    public void flush(FlushMark mark) {
-        if (state.isTerminating() || state.hasSocketFailed()) {
-            mark.failed(state.closedError());
-        } else {
-            queue.add(mark);
-            send(true);
-            requestService();
-        }
-    }
-
-    /** Ends the output once the queue has drained. */
-    public void endOutput() {
-        closeOutput(Event.END_OUTPUT);
-        send(false);
+    void shutdownOutput() throws IOException {
+        socket.shutdownOutput();
+        closeOutput(Event.OUTPUT_ENDED);
     }
 
     /** A write was lost, so nothing after it may be sent, not even an end of output. */
@@ -498,176 +356,12 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         closeOutput(Event.OUTPUT_LOST);
     }
 
-    private void closeOutput(Event event) {
+    /** Applies an event after which the output is no longer open. */
+    void closeOutput(Event event) {
         if (state.apply(event)) {
             listener.outputClosed();
             requestService();
         }
-    }
-
-    /**
-     * Sends until the queue is empty, a send stays in flight, or other connections are due a turn.
-     *
-     * @param urgent whether a driver that gathers the turn's sends into one system call must make an exception
-     */
-    private void send(boolean urgent) {
-        queue.forceRecheck();
-        try {
-            for (int count = 0; !queue.isInFlight() && !queue.isEmpty(); count++) {
-                if (!state.canSend()) {
-                    queue.discard(state.closedError());
-                } else if (count == SENDS_AT_A_TIME) {
-                    requestService();
-                    return;
-                } else {
-                    sendOnce(urgent);
-                }
-            }
-            if (queue.isEmpty()) {
-                queue.returnChains();
-                if (state.output() == Output.ENDING && state.canSend()) {
-                    socket.shutdownOutput();
-                    closeOutput(Event.OUTPUT_ENDED);
-                }
-            }
-        } catch (IOException error) {
-            failSend(error);
-        }
-    }
-
-    private void sendOnce(boolean urgent) throws IOException {
-        Region region = queue.currentRegion();
-        long taken;
-        if (region != null) {
-            taken = socket.sendFile(region.open(core.driver()), region.position(), region.remaining());
-        } else {
-            long bytes = queue.prepareSend();
-            taken = urgent ? socket.sendNow(queue.firstSegment(), bytes) : socket.send(queue.firstSegment(), bytes);
-        }
-        if (taken == StreamSocket.IN_FLIGHT) {
-            queue.setInFlight(true);
-        } else {
-            recordSent(taken);
-        }
-    }
-
-    private void recordSent(long bytes) {
-        hasSent = true;
-        lastTraffic = core.turnNanos();
-        if (timing != null) {
-            timing.progress.sent(core.nanoTime());
-        }
-        core.counters().sent(bytes);
-        queue.advance(bytes);
-    }
-
-    private void failSend(IOException error) {
-        if (queue.currentRegion() != null && !(error instanceof ConnectionResetException)) {
-            // The socket may be sound, and its peer must not take the bytes so far for the whole.
-            abort(error);
-        } else {
-            socketFailed(error);
-        }
-        queue.discard(error);
-    }
-
-    private void updateWritability() {
-        if (state.isTerminating()) {
-            return;
-        }
-        SendLimits limits = this.limits;
-        long inMemory = outputInMemory();
-        boolean wasCongested = writability.isCongested();
-        boolean becameWritable = writability.update(queue.memoryBytes(), queue.regionBytes(), limits);
-        if (inMemory > limits.maxQueuedBytes()) {
-            overLimit(inMemory);
-            return;
-        }
-        if (wasCongested != writability.isCongested() && FlightRecorder.isInitialized()) {
-            BackPressureEvent.record(this, !wasCongested, writability.publishedBytes());
-        }
-        if (becameWritable) {
-            listener.writable();
-        }
-        // After a socket error no output can drain, so input must not wait for that.
-        boolean pushesBack = writability.isCongested() && backPressure && !state.hasSocketFailed();
-        boolean shortOfMemory = isShortOfMemory(inMemory);
-        if (shortOfMemory) {
-            MemoryGuard.reviewLater();
-        }
-        setPaused(Pauser.CONNECTION, shortOfMemory || pushesBack);
-        if (writability.heldFileBytes() > 0 && writability.heldBytes() == 0 && inMemory <= limits.lowWaterMark()) {
-            // There is room for the next chunks of a file that the listener is reading.
-            requestService();
-        }
-    }
-
-    private void overLimit(long bytes) {
-        listener.overLimit("the write queue", bytes, "maxQueuedBytes", limits.maxQueuedBytes());
-    }
-
-    private boolean isShortOfMemory(long output) {
-        MemoryBudget budget = core.pool().budget();
-        if (!budget.isTight()) {
-            return false;
-        }
-        return output > 0 || (budget.isExceeded() && !exemptFromMemoryLimit && listener.retainedBytes() > 0);
-    }
-
-    /** Counts bytes in memory and in files that the listener has begun to hold back, or no longer does if negative. */
-    public void hold(long bytes, long fileBytes) {
-        writability.hold(bytes, fileBytes);
-        requestService();
-    }
-
-    /** Counts a write that is about to leave for the loop, and returns false if that broke the limit. Any thread. */
-    public boolean addInTransit(long estimate) {
-        SendLimits limits = this.limits;
-        long inMemory = writability.addInTransit(estimate, limits);
-        // The newest write is judged only when it has been encoded, and a send was tried.
-        if (inMemory - estimate > limits.maxQueuedBytes()) {
-            overLimit(inMemory);
-            return false;
-        }
-        return true;
-    }
-
-    /** Writes that were in transit have been queued or dropped. Any thread. */
-    public void removeInTransit(long estimate) {
-        if (core.inLoop()) {
-            writability.publish(queue.memoryBytes(), queue.regionBytes());
-        }
-        writability.removeInTransit(estimate);
-        requestService();
-    }
-
-    /** Whether the output is within the water marks. Any thread. */
-    public boolean isWritable() {
-        return writability.isWritable();
-    }
-
-    /** All the output that waits, wherever it is. Any thread. */
-    public long queuedBytes() {
-        // This count is read first, as a write joins the others before it leaves this one.
-        long inTransit = writability.inTransitBytes();
-        return inTransit
-                + (core.inLoop()
-                        ? writability.publish(queue.memoryBytes(), queue.regionBytes())
-                        : writability.publishedBytes());
-    }
-
-    /** The output that is queued or held, files aside. */
-    public long outputInMemory() {
-        return queue.memoryBytes() + writability.heldBytes();
-    }
-
-    public long heldBytes() {
-        return writability.heldBytes();
-    }
-
-    /** Whether output waits for the socket to take it. */
-    public boolean hasQueuedOutput() {
-        return !queue.isEmpty();
     }
 
     // Closing.
@@ -701,130 +395,25 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         state.recordCause(cause);
     }
 
-    private void socketFailed(IOException error) {
-        if (state.phase() == Phase.LINGERING) {
-            sampleDelivery();
-            if (closeTimer().bytesAtRisk() == 0) {
-                // The peer's system has everything, so this is only a rude way of ending.
-                release();
-                return;
-            }
-        }
-        state.recordCause(error);
-        closeOutput(Event.SOCKET_ERROR);
-    }
-
-    /** After a socket error, waits until the input that came before it has been delivered. */
-    private void awaitDelivery() {
-        Backlog backlog = listener.backlog();
-        if (backlog == Backlog.EMPTY && state.hasInputEnded()) {
-            release();
-        } else if (backlog != Backlog.STUCK && state.isPaused()) {
-            stopCloseTimer();
-        } else {
-            long retained = listener.retainedBytes();
-            if (retained != timing().retainedAtLastLook) {
-                timing().retainedAtLastLook = retained;
-                closeTimer().restart(core.nanoTime());
-            }
-            scheduleCloseLook();
-        }
-    }
-
-    private void advanceClose() {
-        CloseTimer timer = closeTimer();
-        if (state.phase() == Phase.CLOSING || (state.phase() == Phase.FLUSHING && !queue.isEmpty())) {
-            scheduleCloseLook();
-        } else if (state.hasInputEnded()) {
-            // Nothing more can arrive to cause a reset, so the kernel can finish by itself.
-            release();
-        } else if (state.phase() == Phase.FLUSHING) {
-            sampleDelivery();
-            if (timer.startLinger(hasSent || hasReceived, core.nanoTime(), limits)) {
-                linger();
-            } else {
-                release();
-            }
-        }
-    }
-
-    private void linger() {
-        if (!state.apply(Event.LINGER)) {
-            return;
-        }
-        try {
-            if (!state.hasOutputEnded()) {
-                socket.shutdownOutput();
-                closeOutput(Event.OUTPUT_ENDED);
-            }
-        } catch (IOException peerIsGone) {
-            // The next read tells whether it ended cleanly first.
-        }
-        closeLook().stop();
-        scheduleCloseLook();
-    }
-
-    private CloseTimer closeTimer() {
-        Timing waits = timing();
-        if (waits.close == null) {
-            waits.close = new CloseTimer(waits.progress, state.isPaused(), unixDomain, core.nanoTime());
-        }
-        return waits.close;
-    }
-
-    private ConnectionTimer closeLook() {
-        Timing waits = timing();
-        if (waits.closeLook == null) {
-            waits.closeLook = new ConnectionTimer(this, this::judgeClose);
-        }
-        return waits.closeLook;
-    }
-
-    private void scheduleCloseLook() {
-        if (!closeLook().isRunning()) {
-            closeLook().start(closeTimer().nextLook(isSending(), core.nanoTime(), limits));
-        }
-    }
-
-    private void stopCloseTimer() {
-        if (timing != null && timing.closeLook != null) {
-            timing.closeLook.stop();
-            timing.close = null;
-        }
-    }
-
-    private void judgeClose(long lookedAt) {
-        if (state.isTerminating()) {
-            return;
-        }
-        sampleDelivery();
-        switch (closeTimer().verdict(lookedAt, limits)) {
-            case WAIT -> scheduleCloseLook();
-            case DONE -> release();
-            case TIMED_OUT -> giveUp(closeTimedOut());
-        }
-    }
-
-    private SocketTimeoutException closeTimedOut() {
-        long atRisk = closeTimer().bytesAtRisk();
-        String what = state.phase() == Phase.LINGERING && atRisk == StreamSocket.UNKNOWN
-                ? "could not confirm delivery to a peer that kept sending,"
-                : "made no progress, with " + (queuedBytes() + Math.max(atRisk, 0)) + " bytes undelivered,";
-        return new SocketTimeoutException(
-                "closing " + this + " " + what + " within closeTimeout = " + limits.closeTimeout());
-    }
-
-    /** Stops waiting. Output that the kernel has whole is left to it, as it may yet arrive. */
-    private void giveUp(Throwable cause) {
-        if (state.phase() == Phase.LINGERING) {
-            state.recordCause(cause);
+    void socketFailed(IOException error) {
+        // A Unix domain socket is reset only by a peer that left some of the output unread.
+        if (state.phase() == Phase.LINGERING && !unixDomain && closer().isAllDelivered()) {
             release();
         } else {
-            abort(cause);
+            state.recordCause(error);
+            closeOutput(Event.SOCKET_ERROR);
         }
     }
 
-    private void release() {
+    private Closer closer() {
+        if (closer == null) {
+            closer = new Closer(this, unixDomain);
+        }
+        return closer;
+    }
+
+    /** Closes the socket in the ordinary way. */
+    void release() {
         state.apply(Event.RELEASE);
         closeSocket();
     }
@@ -849,47 +438,42 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         core.disarm(timer);
     }
 
-    void timerExpired(boolean lookFirst, Runnable task) {
-        guard(() -> {
-            if (lookFirst || (timing != null && !timing.expired.isEmpty())) {
-                timing().expired.add(task);
-                checkForExpiredTimers();
-            } else {
-                task.run();
-            }
-        });
+    void check() {
+        socket.check();
     }
 
-    private void checkForExpiredTimers() {
-        Timing waits = requireNonNull(timing);
-        if (waits.covered == 0 && !waits.expired.isEmpty() && !state.isTerminating()) {
-            waits.covered = waits.expired.size();
-            socket.check();
-        }
+    long undeliveredBytes() {
+        return socket.undeliveredBytes();
     }
 
-    private Timing timing() {
+    /** The first call starts the record of progress. */
+    public Timing timing() {
         if (timing == null) {
-            timing = new Timing(new Progress(lastTraffic, hasSent));
+            timing = new Timing(this, new Progress(lastTraffic, hasSent));
         }
         return timing;
     }
 
-    /** When each direction last moved. The first call starts the record. */
-    public Progress progress() {
-        return timing().progress;
-    }
+    // Memory.
 
-    /** Asks the kernel how far it has got with the output, which updates {@link #progress()}. */
-    public void sampleDelivery() {
-        if (progress().isWorthSampling() && !state.isTerminating()) {
-            progress().sample(socket.undeliveredBytes(), core.nanoTime());
+    /** Whether it should stop reading, with this much output waiting, because the group is near its limit. */
+    boolean isShortOfMemory(long output) {
+        MemoryBudget budget = core.pool().budget();
+        if (!budget.isTight()) {
+            return false;
         }
+        return output > 0 || (budget.isExceeded() && !exemptFromMemoryLimit && listener.retainedBytes() > 0);
     }
 
-    /** Whether output may be moving in the kernel with no event to say so. */
-    public boolean isSending() {
-        return !queue.isEmpty() || progress().isWorthSampling();
+    /** The memory that counts against it when the group is at its limit. */
+    long weight() {
+        // What a stage holds is usually in its own buffers, and must not count twice.
+        long above = Math.max(listener.retainedBytes(), sender.heldBytes());
+        return exemptFromMemoryLimit ? 0 : sender.pinnedBytes() + above;
+    }
+
+    SegmentPool pool() {
+        return core.pool();
     }
 
     // Settings, and what the listener may know of the loop.
@@ -900,33 +484,11 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     }
 
     /** Any thread. */
-    public void setLimits(SendLimits limits) {
-        this.limits = limits;
-        if (core.inLoop()) {
-            queue.forceRecheck();
-        }
-        requestService();
-    }
-
-    /** Sets whether reading stops while the output is over the high water mark. Any thread. */
-    public void setBackPressure(boolean on) {
-        backPressure = on;
-        requestService();
-    }
-
-    /** Any thread. */
     public void setExemptFromMemoryLimit(boolean exempt) {
         exemptFromMemoryLimit = exempt;
     }
 
-    /** The memory that counts against it when the group is at its limit. */
-    long weight() {
-        // What a stage holds is usually in its own buffers, and must not count twice.
-        long above = Math.max(listener.retainedBytes(), writability.heldBytes());
-        return exemptFromMemoryLimit ? 0 : queue.pinnedBytes() + above;
-    }
-
-    Listener listener() {
+    ConnectionListener listener() {
         return listener;
     }
 

@@ -56,11 +56,12 @@ public final class ConnectionTimer extends Timer {
     protected void expire() {
         int expired = generation;
         long lookedAt = connection.nanoTime();
-        connection.timerExpired(looksFirst, () -> {
+        Runnable fire = () -> {
             if (generation == expired) {
                 running = false;
                 task.accept(lookedAt);
             }
-        });
+        };
+        connection.onLoop(() -> connection.timing().timerExpired(looksFirst, fire));
     }
 }

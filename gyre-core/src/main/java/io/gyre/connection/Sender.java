@@ -1,0 +1,298 @@
+package io.gyre.connection;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.buffer.internal.Lease;
+import io.gyre.connection.ConnectionState.Event;
+import io.gyre.connection.ConnectionState.Output;
+import io.gyre.connection.ConnectionState.Pauser;
+import io.gyre.driver.ConnectionResetException;
+import io.gyre.driver.StreamSocket;
+import java.io.IOException;
+import jdk.jfr.FlightRecorder;
+
+/**
+ * The output side of a {@link Connection}. It decides when the {@link SendQueue} is sent, and what its length means:
+ * writability, back-pressure and the limit. Methods are for the loop unless they say otherwise.
+ */
+public final class Sender {
+    private static final int SENDS_AT_A_TIME = 16;
+
+    /** A producer that the socket keeps up with is still told to wait after this many, so that others get a turn. */
+    private static final int EARLY_SENDS_IN_A_TURN = 4;
+
+    private final Connection connection;
+    private final SendQueue queue;
+    private final Writability writability = new Writability();
+    private volatile SendLimits limits;
+    private volatile boolean backPressure;
+    private byte earlySends;
+
+    Sender(Connection connection, SendLimits limits, Lease lease) {
+        this.connection = connection;
+        this.limits = limits;
+        queue = new SendQueue(lease);
+    }
+
+    /** The end of the send queue. After adding to it, call {@link #written()}, or first ask {@link #needsRecheck()}. */
+    public Buffer sink() {
+        SendQueue queue = this.queue;
+        if (queue.isResting()) {
+            queue.borrowChains(connection.pool());
+        }
+        return queue.sink();
+    }
+
+    /** Moves bytes to the end of the send queue, unless they are already there. */
+    public void write(Buffer bytes) {
+        if (bytes != queue.sink()) {
+            sink().write(bytes);
+        }
+    }
+
+    public void write(Region region) {
+        queue.add(region);
+    }
+
+    /** Whether {@link #written()} has anything to do. Most writes of a batch are spared it. */
+    public boolean needsRecheck() {
+        return queue.needsRecheck();
+    }
+
+    public void forceRecheck() {
+        queue.forceRecheck();
+    }
+
+    /** Whether anything was written since the last send. */
+    public boolean hasNewBytes() {
+        return queue.hasNewBytes();
+    }
+
+    /** Output was added. It leaves at the next service, or at once if it has passed the high water mark. */
+    public void written() {
+        connection.requestService();
+        SendLimits limits = this.limits;
+        long bytes = outputInMemory();
+        long mark = Math.min(limits.highWaterMark(), limits.maxQueuedBytes());
+        if (bytes <= mark) {
+            queue.setRecheckThreshold(mark - writability.heldBytes());
+            return;
+        }
+        if (earlySends < EARLY_SENDS_IN_A_TURN || bytes > limits.maxQueuedBytes()) {
+            earlySends = (byte) Math.min(earlySends + 1, EARLY_SENDS_IN_A_TURN);
+            connection.listener().beforeSend();
+            send(false);
+        }
+        updateWritability();
+    }
+
+    /** Sends now, and tells the mark when the kernel has everything written so far. */
+    public void flush(FlushMark mark) {
+        if (connection.state().isTerminating() || connection.state().hasSocketFailed()) {
+            mark.failed(connection.state().closedError());
+        } else {
+            queue.add(mark);
+            send(true);
+            connection.requestService();
+        }
+    }
+
+    /** Ends the output once the queue has drained. */
+    public void endOutput() {
+        connection.closeOutput(Event.END_OUTPUT);
+        send(false);
+    }
+
+    /**
+     * Sends until the queue is empty, a send stays in flight, or other connections are due a turn.
+     *
+     * @param urgent whether a driver that gathers the turn's sends into one system call must make an exception
+     */
+    private void send(boolean urgent) {
+        queue.forceRecheck();
+        try {
+            for (int count = 0; !queue.isInFlight() && !queue.isEmpty(); count++) {
+                if (!connection.state().canSend()) {
+                    queue.discard(connection.state().closedError());
+                } else if (count == SENDS_AT_A_TIME) {
+                    connection.requestService();
+                    return;
+                } else {
+                    sendOnce(urgent);
+                }
+            }
+            if (queue.isEmpty()) {
+                queue.returnChains();
+                if (connection.state().output() == Output.ENDING
+                        && connection.state().canSend()) {
+                    connection.shutdownOutput();
+                }
+            }
+        } catch (IOException error) {
+            failSend(error);
+        }
+    }
+
+    private void sendOnce(boolean urgent) throws IOException {
+        long taken = connection.sendFront(queue, urgent);
+        if (taken == StreamSocket.IN_FLIGHT) {
+            queue.setInFlight(true);
+        } else {
+            sent(taken);
+        }
+    }
+
+    /** The connection's service: sends what has gathered, and applies the water marks. */
+    void service() {
+        earlySends = 0;
+        connection.listener().beforeSend();
+        send(false);
+        updateWritability();
+    }
+
+    /** The kernel has taken bytes, at once or at the end of a send in flight. */
+    void sent(long bytes) {
+        queue.setInFlight(false);
+        connection.recordSent(bytes);
+        queue.advance(bytes);
+    }
+
+    /** A send has failed, at once or in flight. */
+    void failSend(IOException error) {
+        queue.setInFlight(false);
+        if (queue.currentRegion() != null && !(error instanceof ConnectionResetException)) {
+            // The socket may be sound, and its peer must not take the bytes so far for the whole.
+            connection.abort(error);
+        } else {
+            connection.socketFailed(error);
+        }
+        queue.discard(error);
+    }
+
+    private void updateWritability() {
+        if (connection.state().isTerminating()) {
+            return;
+        }
+        SendLimits limits = this.limits;
+        long inMemory = outputInMemory();
+        boolean wasCongested = writability.isCongested();
+        boolean becameWritable = writability.update(queue.memoryBytes(), queue.regionBytes(), limits);
+        if (inMemory > limits.maxQueuedBytes()) {
+            overLimit(inMemory);
+            return;
+        }
+        if (wasCongested != writability.isCongested() && FlightRecorder.isInitialized()) {
+            BackPressureEvent.record(connection, !wasCongested, writability.publishedBytes());
+        }
+        if (becameWritable) {
+            connection.listener().writable();
+        }
+        // After a socket error no output can drain, so input must not wait for that.
+        boolean pushesBack =
+                writability.isCongested() && backPressure && !connection.state().hasSocketFailed();
+        boolean shortOfMemory = connection.isShortOfMemory(inMemory);
+        if (shortOfMemory) {
+            MemoryGuard.reviewLater();
+        }
+        connection.setPaused(Pauser.CONNECTION, shortOfMemory || pushesBack);
+        if (writability.heldFileBytes() > 0 && writability.heldBytes() == 0 && inMemory <= limits.lowWaterMark()) {
+            // There is room for the next chunks of a file that the listener is reading.
+            connection.requestService();
+        }
+    }
+
+    private void overLimit(long bytes) {
+        connection.listener().overLimit("the write queue", bytes, "maxQueuedBytes", limits.maxQueuedBytes());
+    }
+
+    /** Counts bytes in memory and in files that the listener has begun to hold back, or no longer does if negative. */
+    public void hold(long bytes, long fileBytes) {
+        writability.hold(bytes, fileBytes);
+        connection.requestService();
+    }
+
+    /** Counts a write that is about to leave for the loop, and returns false if that broke the limit. Any thread. */
+    public boolean addInTransit(long estimate) {
+        SendLimits limits = this.limits;
+        long inMemory = writability.addInTransit(estimate, limits);
+        // The newest write is judged only when it has been encoded, and a send was tried.
+        if (inMemory - estimate > limits.maxQueuedBytes()) {
+            overLimit(inMemory);
+            return false;
+        }
+        return true;
+    }
+
+    /** Writes that were in transit have been queued or dropped. Any thread. */
+    public void removeInTransit(long estimate) {
+        if (connection.inLoop()) {
+            writability.publish(queue.memoryBytes(), queue.regionBytes());
+        }
+        writability.removeInTransit(estimate);
+        connection.requestService();
+    }
+
+    /** Whether the output is within the water marks. Any thread. */
+    public boolean isWritable() {
+        return writability.isWritable();
+    }
+
+    /** All the output that waits, wherever it is. Any thread. */
+    public long queuedBytes() {
+        // This count is read first, as a write joins the others before it leaves this one.
+        long inTransit = writability.inTransitBytes();
+        return inTransit
+                + (connection.inLoop()
+                        ? writability.publish(queue.memoryBytes(), queue.regionBytes())
+                        : writability.publishedBytes());
+    }
+
+    /** The output that is queued or held, files aside. */
+    public long outputInMemory() {
+        return queue.memoryBytes() + writability.heldBytes();
+    }
+
+    public long heldBytes() {
+        return writability.heldBytes();
+    }
+
+    /** Whether output waits for the socket to take it. */
+    public boolean hasQueuedOutput() {
+        return !queue.isEmpty();
+    }
+
+    /** The memory that the queue keeps from other uses. */
+    long pinnedBytes() {
+        return queue.pinnedBytes();
+    }
+
+    void setBatching(boolean on) {
+        queue.setBatching(on);
+    }
+
+    /** The socket has closed, so the kernel has none of the queue any more. Drops all the output. */
+    void discard(Throwable cause) {
+        queue.setInFlight(false);
+        queue.discard(cause);
+        writability.hold(-writability.heldBytes(), -writability.heldFileBytes());
+        writability.publish(0, 0);
+    }
+
+    SendLimits limits() {
+        return limits;
+    }
+
+    /** Any thread. */
+    public void setLimits(SendLimits limits) {
+        this.limits = limits;
+        if (connection.inLoop()) {
+            queue.forceRecheck();
+        }
+        connection.requestService();
+    }
+
+    /** Sets whether reading stops while the output is over the high water mark. Any thread. */
+    public void setBackPressure(boolean on) {
+        backPressure = on;
+        connection.requestService();
+    }
+}
