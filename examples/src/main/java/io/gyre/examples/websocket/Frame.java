@@ -37,6 +37,9 @@ record Frame(boolean last, int opcode, Bytes payload) {
             return null;
         }
         long length = width == 0 ? shortLength : in.getUnsigned(2, width);
+        if (length < 0) {
+            throw new ProtocolException("a frame's length has its top bit set");
+        }
         limits.checkFrame(length);
         if (in.size() - header < length) {
             return null;

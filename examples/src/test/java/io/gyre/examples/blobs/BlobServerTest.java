@@ -25,8 +25,7 @@ class BlobServerTest {
         Bytes blob = Bytes.copyOf(content);
         Bytes key = Bytes.copyOf(MessageDigest.getInstance("SHA-256").digest(content));
         try (var group = EventLoopGroup.of(1)) {
-            var address = new InetSocketAddress(
-                    InetAddress.ofLiteral(Servers.HOST), Servers.start(group, new BlobServer()::serve));
+            var address = start(group);
             try (var client =
                     BlockingChannel.connect(new Bootstrap().group(group), p -> p.add(Message.CODEC), address)) {
                 client.send(new Message(BlobServer.GET, key));
@@ -36,6 +35,29 @@ class BlobServerTest {
                 assertThat(client.receive()).isEqualTo(new Message(BlobServer.ERROR, Bytes.of("no blob has that key")));
                 assertThat(client.receive()).isEqualTo(new Message(BlobServer.OK, key));
                 assertThat(client.receive()).isEqualTo(new Message(BlobServer.OK, blob));
+            }
+        }
+    }
+
+    private static InetSocketAddress start(EventLoopGroup group) throws Exception {
+        return new InetSocketAddress(
+                InetAddress.ofLiteral(Servers.HOST), Servers.start(group, new BlobServer()::serve));
+    }
+
+    @Test
+    void aBlobThatThePrimaryLacksIsRestoredFromTheMirror() throws Exception {
+        Bytes blob = Bytes.of("precious");
+        try (var group = EventLoopGroup.of(2)) {
+            var mirror = start(group);
+            var replacement = start(group);
+            try (var before = new MirroredClient(group, start(group), mirror);
+                    var after = new MirroredClient(group, replacement, mirror);
+                    var replacementOnly = new MirroredClient(group, replacement, replacement)) {
+                Bytes key = before.put(blob).sync();
+                assertThatThrownBy(replacementOnly.get(key)::sync).hasMessage("no blob has that key");
+
+                assertThat(after.get(key).sync()).isEqualTo(blob);
+                assertThat(replacementOnly.get(key).sync()).isEqualTo(blob);
             }
         }
     }
