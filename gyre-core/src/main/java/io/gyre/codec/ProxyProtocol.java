@@ -44,6 +44,9 @@ public final class ProxyProtocol {
         private final Duration timeout;
         private @Nullable LoopFuture<?> timer;
 
+        /** How much of the header had been read when the timer last fired. */
+        private long bytesAtLastExpiry;
+
         HeaderReader(Duration timeout) {
             this.timeout = timeout;
         }
@@ -59,6 +62,13 @@ public final class ProxyProtocol {
         }
 
         private void expire(StageContext<Buffer, Buffer> context) {
+            // The socket is read before a timer fires, but after a stall one read may bring only part of a header that
+            // arrived in time. So the peer is blamed only once a read has brought nothing.
+            if (context.unreadBytes() > bytesAtLastExpiry) {
+                bytesAtLastExpiry = context.unreadBytes();
+                timer = context.schedule(() -> expire(context), Duration.ofNanos(1));
+                return;
+            }
             context.fail(new SocketTimeoutException("no PROXY protocol header within " + timeout.toMillis() + " ms"));
         }
 
