@@ -12,6 +12,7 @@ import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -38,7 +39,7 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
     // Guarded by this.
     private @Nullable List<Consumer<? super LoopFuture<T>>> listeners;
     private boolean notifying;
-    private boolean awaited;
+    private @Nullable CountDownLatch awaited;
     private boolean uncancellable;
 
     /** The futures that this one is waiting for, to which a cancellation is passed on. */
@@ -100,6 +101,8 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
     /** A cancellation passes a queue, and gets in it the futures that this one was waiting for. */
     private boolean complete(Object result, @Nullable Queue<LoopFuture<?>> toCancel) {
         core.checkThread();
+        CountDownLatch waiters;
+        boolean hasListeners;
         synchronized (this) {
             if (outcome != null || (toCancel != null && uncancellable)) {
                 return false;
@@ -109,15 +112,16 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
                 toCancel.addAll(sources);
             }
             sources = List.of();
-            if (awaited) {
-                notifyAll();
-            }
-            if (listeners == null) {
-                return true;
-            }
-            notifying = true;
+            waiters = awaited;
+            hasListeners = listeners != null;
+            notifying = hasListeners;
         }
-        new Notifier().schedule();
+        if (waiters != null) {
+            waiters.countDown();
+        }
+        if (hasListeners) {
+            new Notifier().schedule();
+        }
         return true;
     }
 
@@ -265,18 +269,22 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
             simulator.checkThread();
             return simulator.runUntil(this::isDone, Math.max(0, timeoutNanos), this);
         }
-        long start = System.nanoTime();
+        // Object.wait would do, but waking a virtual thread from it takes a third thread and several times the CPU.
+        CountDownLatch latch;
         synchronized (this) {
-            awaited = true;
-            while (outcome == null) {
-                long waited = System.nanoTime() - start;
-                if (waited >= timeoutNanos) {
-                    return false;
-                }
-                TimeUnit.NANOSECONDS.timedWait(this, timeoutNanos - waited);
+            if (outcome != null) {
+                return true;
             }
+            if (awaited == null) {
+                awaited = new CountDownLatch(1);
+            }
+            latch = awaited;
         }
-        return true;
+        if (timeoutNanos == Long.MAX_VALUE) {
+            latch.await();
+            return true;
+        }
+        return latch.await(timeoutNanos, TimeUnit.NANOSECONDS);
     }
 
     static void refuseToWaitOnLoop() {
