@@ -7,17 +7,17 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses a connection for work, and a loop for a connection. Both choices favour the caller's loop, up to a point. */
-final class Balancer {
+final class Balancer<C> {
     /** How many more calls a connection on the caller's loop may have than another, and still be chosen. */
     private static final int LOCAL_ADVANTAGE = 32;
 
     private final EventLoopGroup group;
-    private final int capacity;
+    private final ConnectionKind<C> kind;
     private final int fairShare;
 
-    Balancer(EventLoopGroup group, int maxConnections, int capacity) {
+    Balancer(EventLoopGroup group, int maxConnections, ConnectionKind<C> kind) {
         this.group = group;
-        this.capacity = capacity;
+        this.kind = kind;
         fairShare = Math.ceilDiv(maxConnections, group.size());
     }
 
@@ -25,7 +25,8 @@ final class Balancer {
      * Reserves weight on the least loaded connection that has room, or returns null. A tie goes to the oldest, so that
      * light use leaves the others idle, and they are closed.
      */
-    <C> @Nullable Pooled<C> reserve(List<Pooled<C>> connections, int weight, @Nullable EventLoop caller) {
+    @Nullable
+    Pooled<C> reserve(List<Pooled<C>> connections, int weight, @Nullable EventLoop caller) {
         while (true) {
             Pooled<C> best = null;
             int bestLoad = 0;
@@ -33,8 +34,8 @@ final class Balancer {
             for (int i = 0; i < connections.size() && bestCost > 0; i++) {
                 Pooled<C> candidate = connections.get(i);
                 int load = candidate.load();
-                int cost = caller == null || candidate.loop() == caller ? load : load + LOCAL_ADVANTAGE;
-                if (load + weight <= capacity
+                int cost = load + surcharge(candidate, caller);
+                if (load + weight <= kind.capacity()
                         && cost < bestCost
                         && candidate.channel().isOpen()) {
                     best = candidate;
@@ -48,9 +49,18 @@ final class Balancer {
         }
     }
 
+    /** A connection that is held up looks unused, as its call has ended, but is the last that anybody would want. */
+    private int surcharge(Pooled<C> connection, @Nullable EventLoop caller) {
+        if (kind.isHeldUp().test(connection.connection())) {
+            return kind.capacity() + LOCAL_ADVANTAGE;
+        }
+        return caller == null || connection.loop() == caller ? 0 : LOCAL_ADVANTAGE;
+    }
+
     /** Whether another connection would have served better: the chosen one is busy, or the caller's loop has none. */
-    <C> boolean wantsAnother(List<Pooled<C>> connections, Pooled<C> chosen, int weight, @Nullable EventLoop caller) {
+    boolean wantsAnother(List<Pooled<C>> connections, Pooled<C> chosen, int weight, @Nullable EventLoop caller) {
         return chosen.load() > weight
+                || kind.isHeldUp().test(chosen.connection())
                 || (caller != null
                         && caller != chosen.loop()
                         && caller.parent() == group

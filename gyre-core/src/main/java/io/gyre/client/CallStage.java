@@ -15,6 +15,7 @@ import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +43,8 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
     private State state = State.OPEN;
     private @Nullable Throwable closeCause;
 
-    /** How many of the sent calls have timed out. */
-    private int overdue;
+    /** How many of the sent calls have timed out. Only the loop writes it. */
+    private final AtomicInteger overdue = new AtomicInteger();
 
     private long replies;
     private @Nullable LoopFuture<?> timer;
@@ -59,6 +60,11 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
     @Override
     public void onOpen(StageContext<R, Q> opened) {
         context = opened;
+    }
+
+    /** Whether a new call's reply would have to wait for one that is overdue. Any thread may ask. */
+    boolean isHeldUp() {
+        return overdue.get() > 0 && sent.isOrdered();
     }
 
     void accept(Call<Q, R> call) {
@@ -132,7 +138,7 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
         }
         replies++;
         if (call.hasEnded()) {
-            overdue--;
+            overdue.decrementAndGet();
         } else {
             call.succeed(message);
         }
@@ -141,12 +147,12 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
 
     private void proceed() {
         sendWhatWaits();
-        if (state != State.DRAINING || !unsent.isEmpty() || sent.calls().size() > overdue) {
+        if (state != State.DRAINING || !unsent.isEmpty() || sent.calls().size() > overdue.get()) {
             return;
         }
         state = State.CLOSED;
         context().demandInput(false);
-        if (overdue > 0) {
+        if (overdue.get() > 0) {
             // An orderly close would wait for a server that is not answering.
             channel().abort(new SocketTimeoutException("the server left " + overdue + " calls unanswered"));
         } else {
@@ -175,7 +181,7 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
         for (Call<Q, R> call : sent.calls()) {
             long left = call.deadline() - now;
             if (left <= 0 && !call.hasEnded()) {
-                overdue++;
+                overdue.incrementAndGet();
                 call.fail(TIMEOUT, "no reply came in time on " + channel(), null);
             }
             if (left <= 0) {
@@ -189,7 +195,7 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
         if (nextCheck != Long.MAX_VALUE) {
             checkBy(now + nextCheck);
         }
-        if (stuck || 2 * overdue >= protocol.maxInFlight()) {
+        if (stuck || 2 * overdue.get() >= protocol.maxInFlight()) {
             var _ = channel().close();
         }
         proceed();

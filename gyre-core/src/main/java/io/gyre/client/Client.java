@@ -41,12 +41,9 @@ public final class Client<Q, R> implements AutoCloseable {
     private final long timeoutNanos;
 
     private Client(EventLoopGroup group, Protocol<Q, R> protocol, SocketAddress server) {
-        keeper = new PoolKeeper<>(
-                group,
-                protocol.pool(),
-                protocol.maxInFlight(),
-                loop -> SessionHandler.open(protocol, server, loop),
-                Session::channel);
+        var kind = new ConnectionKind<Session<Q, R>>(
+                protocol.maxInFlight(), loop -> SessionHandler.open(protocol, server, loop), Session::isHeldUp);
+        keeper = new PoolKeeper<>(group, protocol.pool(), kind);
         pool = new Pool<>(keeper);
         timeoutNanos = Arguments.nanos(protocol.timeout());
     }

@@ -20,7 +20,7 @@ public final class Lease<C> implements AutoCloseable {
     Lease(Pooled<C> pooled, int weight) {
         this.pooled = pooled;
         this.weight = weight;
-        reused = pooled.isProven();
+        reused = !pooled.isNew();
     }
 
     /**
@@ -35,7 +35,10 @@ public final class Lease<C> implements AutoCloseable {
         return pooled.connection();
     }
 
-    /** {@return whether the connection has been used before} A server may close such a one just as it is lent. */
+    /**
+     * {@return whether the connection had been used, or had lain in the pool} A server may close such a one just as it is
+     * lent, and a request that fails for that reason is worth one more try.
+     */
     public boolean isReused() {
         return reused;
     }

@@ -27,7 +27,6 @@ public final class Pool<C> implements AutoCloseable {
     private final PoolKeeper<C> keeper;
     private final int capacity;
 
-    /** A connection's capacity is the number of calls that may share it. A borrower takes all of it. */
     Pool(PoolKeeper<C> keeper) {
         this.keeper = keeper;
         capacity = keeper.capacity();
@@ -35,29 +34,35 @@ public final class Pool<C> implements AutoCloseable {
     }
 
     /**
-     * {@return a pool of channels}
+     * {@return a pool of channels} One that has a TLS stage is lent only after its handshake.
      *
-     * @param open starts to open one on the given loop, without blocking. Its future completes when the channel is ready
-     *     for use, after any handshake or login. If the future fails or is cancelled, it must leave nothing open.
+     * @param connect starts to connect on the given loop; it runs on one of the group's loops, and must not block
      */
     public static <O> Pool<Channel<O>> of(
-            EventLoopGroup group, PoolSettings settings, Function<EventLoop, LoopFuture<Channel<O>>> open) {
-        return of(group, settings, open, channel -> channel);
+            EventLoopGroup group, PoolSettings settings, Function<EventLoop, LoopFuture<Channel<O>>> connect) {
+        return of(group, settings, connect, channel -> {
+            Promise<Channel<O>> greeted = channel.loop().newPromise();
+            greeted.succeed(channel);
+            return greeted;
+        });
     }
 
     /**
-     * {@return a pool of connections of any type}
+     * {@return a pool whose channels are greeted first, as with a login} If a greeting fails or takes too long, the pool
+     * aborts the channel and backs off.
      *
-     * @param open as for a {@linkplain #of(EventLoopGroup, PoolSettings, Function) pool of channels}
-     * @param channelOf gives a connection's channel, which the pool watches and closes
+     * @param connect starts to connect on the given loop; it runs on one of the group's loops, and must not block
+     * @param greeting starts on the channel's loop, and yields what is lent: the channel, or an object of yours around it
      */
-    public static <C> Pool<C> of(
+    public static <O, C> Pool<C> of(
             EventLoopGroup group,
             PoolSettings settings,
-            Function<EventLoop, LoopFuture<C>> open,
-            Function<? super C, ? extends Channel<?>> channelOf) {
-        return new Pool<>(new PoolKeeper<>(
-                group, settings, 1, requireNonNull(open, "open"), requireNonNull(channelOf, "channelOf")));
+            Function<EventLoop, LoopFuture<Channel<O>>> connect,
+            Function<? super Channel<O>, ? extends LoopFuture<C>> greeting) {
+        requireNonNull(connect, "connect");
+        requireNonNull(greeting, "greeting");
+        var kind = new ConnectionKind<C>(1, loop -> Ready.after(loop, connect.apply(loop), greeting), _ -> false);
+        return new Pool<>(new PoolKeeper<>(group, settings, kind));
     }
 
     /**

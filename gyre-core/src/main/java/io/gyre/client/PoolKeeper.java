@@ -3,9 +3,7 @@ package io.gyre.client;
 import static io.gyre.client.ClientException.Reason.CLOSED;
 import static io.gyre.client.ClientException.Reason.OVERLOADED;
 import static io.gyre.client.ClientException.Reason.TIMEOUT;
-import static java.util.Objects.requireNonNull;
 
-import io.gyre.channel.Channel;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
@@ -14,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +32,9 @@ final class PoolKeeper<C> {
     }
 
     private final PoolSettings settings;
-    private final int capacity;
-    private final Function<EventLoop, LoopFuture<C>> open;
-    private final Function<? super C, ? extends Channel<?>> channelOf;
+    private final ConnectionKind<C> kind;
     private final SerialQueue home;
-    private final Balancer balancer;
+    private final Balancer<C> balancer;
     private final WaitQueue<C> waiters;
     private final Promise<@Nullable Void> terminated;
 
@@ -58,17 +53,10 @@ final class PoolKeeper<C> {
     private @Nullable Future<?> drainTimer;
     private long drainDeadline;
 
-    PoolKeeper(
-            EventLoopGroup group,
-            PoolSettings settings,
-            int capacity,
-            Function<EventLoop, LoopFuture<C>> open,
-            Function<? super C, ? extends Channel<?>> channelOf) {
+    PoolKeeper(EventLoopGroup group, PoolSettings settings, ConnectionKind<C> kind) {
         this.settings = settings;
-        this.capacity = capacity;
-        this.open = open;
-        this.channelOf = channelOf;
-        balancer = new Balancer(group, settings.maxConnections(), capacity);
+        this.kind = kind;
+        balancer = new Balancer<>(group, settings.maxConnections(), kind);
         waiters = new WaitQueue<>(settings.maxWaiters());
         home = new SerialQueue(group.next());
         terminated = home.loop().<@Nullable Void>newPromise().uncancellable();
@@ -90,7 +78,7 @@ final class PoolKeeper<C> {
     }
 
     int capacity() {
-        return capacity;
+        return kind.capacity();
     }
 
     /** Reserves weight on a connection, or returns null if the caller has to queue. */
@@ -157,12 +145,8 @@ final class PoolKeeper<C> {
 
     // The rest runs in the home queue.
 
-    LoopFuture<C> open(EventLoop loop) {
-        return open.apply(loop);
-    }
-
-    Channel<?> channelOf(C connection) {
-        return requireNonNull(channelOf.apply(connection), "a connection's channel");
+    LoopFuture<Ready<C>> open(EventLoop loop) {
+        return kind.open().apply(loop);
     }
 
     boolean hasMoreThanMinimum() {
@@ -248,7 +232,7 @@ final class PoolKeeper<C> {
 
     private void openWhatIsNeeded() {
         int belowMinimum = state == State.OPEN ? settings.minConnections() - usable.size() : 0;
-        long needed = Math.max(belowMinimum, Math.ceilDiv(waiters.weight(), capacity)) - count(Slot::isOpening);
+        long needed = Math.max(belowMinimum, Math.ceilDiv(waiters.weight(), capacity())) - count(Slot::isOpening);
         for (; needed > 0 && mayOpen(); needed--) {
             openSlot(waiters.newestCaller());
         }

@@ -19,10 +19,11 @@ final class Pooled<C> {
     private final AtomicInteger state = new AtomicInteger();
     private volatile long idleSince;
     private volatile boolean proven;
+    private volatile boolean hasWaited;
 
-    Pooled(C connection, Channel<?> channel, PoolKeeper<C> keeper) {
-        this.connection = connection;
-        this.channel = channel;
+    Pooled(Ready<C> ready, PoolKeeper<C> keeper) {
+        connection = ready.connection();
+        channel = ready.channel();
         this.keeper = keeper;
         loop = channel.loop();
         idleSince = loop.nanoTime();
@@ -70,6 +71,16 @@ final class Pooled<C> {
 
     boolean isProven() {
         return proven;
+    }
+
+    /** Records that those who were waiting when it opened have had their chance of it. */
+    void markWaiting() {
+        hasWaited = true;
+    }
+
+    /** Whether it comes straight from being opened, and so has given the server no reason to close it. */
+    boolean isNew() {
+        return !proven && !hasWaited;
     }
 
     /** Stops new reservations. Those that exist run their course. */

@@ -69,6 +69,10 @@ public final class Session<Q, R> {
         return call.future();
     }
 
+    boolean isHeldUp() {
+        return stage.isHeldUp();
+    }
+
     void submit(Call<Q, R> call) {
         if (inbox.isClear()) {
             stage.accept(call);

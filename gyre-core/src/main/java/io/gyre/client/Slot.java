@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Slot<C> {
     private enum State {
         OPENING,
-        /** The pool has cancelled the attempt, which may succeed all the same. */
+        /** The pool has cancelled the attempt, which may just have succeeded. */
         CALLED_OFF,
         OPEN,
         /** The pool has no more use for it, and closes it when its work is done. */
@@ -36,7 +36,7 @@ final class Slot<C> {
     private final PoolSettings settings;
     private final Backoff backoff;
     private final EventLoop loop;
-    private final LoopFuture<C> attempt;
+    private final LoopFuture<Ready<C>> attempt;
     private State state = State.OPENING;
     private Future<?> timer;
     private @Nullable Pooled<C> pooled;
@@ -55,11 +55,11 @@ final class Slot<C> {
         attempt.addListener(_ -> home.execute(this::attemptEnded));
     }
 
-    private LoopFuture<C> startAttempt() {
+    private LoopFuture<Ready<C>> startAttempt() {
         try {
-            return requireNonNull(keeper.open(loop), "the future of a new connection");
+            return keeper.open(loop);
         } catch (Throwable error) {
-            Promise<C> failed = loop.newPromise();
+            Promise<Ready<C>> failed = loop.newPromise();
             failed.fail(error);
             return failed;
         }
@@ -91,24 +91,22 @@ final class Slot<C> {
         timer.cancel(false);
         Throwable failure = attempt.cause();
         if (failure == null) {
-            try {
-                adopt(attempt.resultNow());
-            } catch (RuntimeException e) {
-                failure = e;
-            }
-        }
-        if (failure != null) {
+            adopt(attempt.resultNow());
+        } else {
             if (state == State.OPENING) {
                 backoff.recordFailure(failure);
             }
             state = State.EMPTY;
         }
         keeper.update();
+        if (pooled != null) {
+            pooled.markWaiting();
+        }
     }
 
-    private void adopt(C connection) {
-        Channel<?> channel = keeper.channelOf(connection);
-        pooled = new Pooled<>(connection, channel, keeper);
+    private void adopt(Ready<C> ready) {
+        Channel<?> channel = ready.channel();
+        pooled = new Pooled<>(ready, keeper);
         channel.closeFuture().addListener(closed -> home.execute(() -> closed(closed.cause())));
         boolean wanted = state == State.OPENING && home.loop().inEventLoop();
         state = State.OPEN;

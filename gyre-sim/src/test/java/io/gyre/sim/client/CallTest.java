@@ -93,6 +93,24 @@ class CallTest {
     }
 
     @SimulationTest(seeds = 5)
+    void callsAvoidAConnectionThatIsHeldUpByALateReply(Simulation sim) throws Exception {
+        var db = new Remote(sim);
+        db.onLine = (channel, line) -> {
+            if (line.equals("slow")) {
+                channel.pause();
+            } else {
+                channel.write(line);
+            }
+        };
+        var client = Remote.build(db.builder().pool(PoolSettings.of(2).withMinConnections(2)));
+        sim.runFor(SECOND);
+        db.assertFails(client.call("slow", SECOND), TIMEOUT, true);
+        for (String request : List.of("a", "b", "c")) {
+            assertThat(client.call(request, SECOND).sync()).isEqualTo(request);
+        }
+    }
+
+    @SimulationTest(seeds = 5)
     void aShortDeadlineBehindALongOneIsKept(Simulation sim) {
         var db = new Remote(sim);
         db.keepSilent();

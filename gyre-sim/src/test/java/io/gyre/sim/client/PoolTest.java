@@ -156,6 +156,30 @@ class PoolTest {
     }
 
     @SimulationTest(seeds = 5)
+    void aGreetingYieldsWhatIsLentAndOneThatFailsOrHangsLeavesNothingOpen(Simulation sim) throws Exception {
+        var db = new Remote(sim);
+        int[] attempts = {0};
+        var settings = PoolSettings.of(1).withConnectTimeout(SECOND);
+        Pool<String> pool = Pool.of(db.app.group(), settings, PoolTest::connect, channel -> switch (++attempts[0]) {
+            case 1 -> throw new IllegalStateException("thrown");
+            case 2 -> channel.writeAndFlush("wrong").map(_ -> "".substring(attempts[0]));
+            case 3 -> channel.loop().<String>newPromise();
+            default -> channel.writeAndFlush("login").map(_ -> "greeted");
+        });
+        assertThat(pool.borrow(MINUTE).sync().connection()).isEqualTo("greeted");
+        sim.runFor(SECOND);
+        assertThat(attempts).containsExactly(4);
+        assertThat(db.open).hasSize(1);
+    }
+
+    @SimulationTest(seeds = 2)
+    void aConnectionThatHasLainInThePoolCountsAsReused(Simulation sim) throws Exception {
+        var pool = pool(new Remote(sim), PoolSettings.of(1).withMinConnections(1));
+        sim.runFor(SECOND);
+        assertThat(pool.borrow(SECOND).sync().isReused()).isTrue();
+    }
+
+    @SimulationTest(seeds = 5)
     void idleConnectionsAreClosedDownToTheMinimum(Simulation sim) throws Exception {
         var db = new Remote(sim);
         var pool = pool(db, PoolSettings.of(4).withMinConnections(1).withIdleTimeout(ofSeconds(10)));

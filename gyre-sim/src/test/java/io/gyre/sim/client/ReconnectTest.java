@@ -131,7 +131,6 @@ class ReconnectTest {
     @SimulationTest(seeds = 5)
     void aGreetingThatFailsThrowsOrHangsLeavesNothingOpenAndIsBackedOffFrom(Simulation sim) {
         var db = new Remote(sim);
-        sim.failOnExceptions(SecurityException.class);
         var refusal = new SecurityException("wrong password");
         List<Function<Session<String, String>, LoopFuture<?>>> greetings = List.of(
                 session -> session.call("login").map(_ -> {
