@@ -39,6 +39,8 @@ public abstract sealed class Harness<W> implements AutoCloseable {
 
     private Harness(Initializer<Buffer, Buffer, W> initializer) {
         simulation.faults().none().latency(Duration.ZERO, Duration.ZERO).blockingTime(Duration.ZERO, Duration.ZERO);
+        // A close that watched the kernel deliver would wait for a timer, and this clock moves only when asked.
+        simulation.faults().hiddenDelivery(1);
         simulation.setTimeLimit(Duration.ofNanos(Long.MAX_VALUE));
         CompletableFuture<Channel<W>> built = new CompletableFuture<>();
         try {

@@ -12,6 +12,8 @@ import java.io.EOFException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HarnessTest {
     private static Harness.OfBytes<String> echo() {
@@ -69,6 +71,23 @@ class HarnessTest {
             assertThat(harness.channel().isWritable()).isFalse();
             harness.setStalled(false);
             assertThat(harness.output().size()).isEqualTo(1_000_000);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCloseWaitsForNeitherTheClockNorThePeer(boolean stalled) {
+        try (var harness =
+                Harness.ofBytes(pipeline -> pipeline.add(Codecs.lines()).handle((channel, _) -> {
+                    channel.write("x".repeat(stalled ? 400_000 : 3));
+                    channel.close();
+                }))) {
+            harness.setStalled(stalled);
+            harness.feed("quit\n");
+            assertThat(harness.isClosed()).isTrue();
+            assertThat(harness.closeCause()).isNull();
+            harness.setStalled(false);
+            assertThat(harness.output().size()).isEqualTo(stalled ? 400_001 : 4);
         }
     }
 
