@@ -27,6 +27,9 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
     /** Whether it is like NIO, which cannot ask the kernel how much it has delivered. */
     private final boolean hidesDelivery = world.dice.chance(world.faults.hiddenDelivery);
 
+    /** Whether a check tries the send in flight again. A driver that hides delivery must, and any other may. */
+    private final boolean retriesOnCheck = hidesDelivery || world.dice.chance(world.faults.lateCompletions / 2);
+
     private @Nullable TcpEnd end;
     private @Nullable Handshake handshake;
     private @Nullable IOException connectFailure;
@@ -137,7 +140,7 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
     void fire(StreamSocket.Listener to) {
         // A check that one of this turn's events asks for is answered in a later turn.
         boolean checking = turnsUntilChecked > 0;
-        fireReadyEvents(to, checking && (hidesDelivery || world.dice.chance(world.faults.shortWrites)));
+        fireReadyEvents(to, checking && retriesOnCheck);
         if (checking && !isClosing() && machine.isUp()) {
             continueCheck(to);
         }

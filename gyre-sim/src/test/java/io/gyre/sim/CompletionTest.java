@@ -52,7 +52,8 @@ class CompletionTest {
 
     @SimulationTest(seeds = 10)
     void pausingAndResumingOnEveryMessageLeavesNoStallGapOrDuplicate(Simulation simulation) throws Exception {
-        simulation.faults().lateCompletions(1).shortReads(0.9);
+        // With large buffers, one read could take everything before the first stop.
+        simulation.faults().lateCompletions(1).shortReads(0.9).socketBuffers(4096);
         Lines.serve(simulation.host("db").group(), (channel, line) -> {
             channel.write(line);
             channel.pause();
