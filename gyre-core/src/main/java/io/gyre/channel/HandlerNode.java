@@ -1,5 +1,6 @@
 package io.gyre.channel;
 
+import io.gyre.loop.internal.LoopCore;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +111,7 @@ final class HandlerNode extends Node {
 
     /** Calls {@code onError}, and closes the channel if that throws too. */
     static <O> void tellError(Handler<?, O> handler, Channel<O> channel, Throwable error) {
+        LoopCore.of(channel.loop()).handlerFailed(error);
         try {
             handler.onError(channel, error);
         } catch (Throwable second) {

@@ -48,6 +48,7 @@ final class UdpRunner implements UdpEndpoint.Listener {
         try {
             callback.run();
         } catch (Throwable error) {
+            core.handlerFailed(error);
             failed(error);
         }
     }

@@ -1,5 +1,7 @@
 package io.gyre.sim;
 
+import static java.util.Objects.requireNonNull;
+
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.Driver;
 import io.gyre.driver.ListeningSocket;
@@ -17,8 +19,10 @@ import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -37,6 +41,10 @@ final class Machine implements Network, Simulator {
     final Set<TcpEnd> connections = new LinkedHashSet<>();
 
     private final List<LoopCore> loops = new ArrayList<>();
+
+    /** Each loop's driver, by the loop's pool. */
+    private final Map<SegmentPool, SimDriver> drivers = new HashMap<>();
+
     private final List<Runnable> afterStall = new ArrayList<>();
     private int groups;
     private int stalls;
@@ -50,14 +58,23 @@ final class Machine implements Network, Simulator {
     }
 
     EventLoopGroup newGroup(EventLoopGroup.Builder builder) {
+        return newGroup(builder, this);
+    }
+
+    /** The network is this machine, or something that a test has put in front of it. */
+    EventLoopGroup newGroup(EventLoopGroup.Builder builder, Network network) {
         builder.name(++groups == 1 ? host.name() : host.name() + "." + groups);
-        EventLoopGroup group = Loops.simulated(builder, this, this::resolve, this);
+        EventLoopGroup group = Loops.simulated(builder, network, this::resolve, this);
         for (EventLoop loop : group) {
             LoopCore core = LoopCore.of(loop);
-            ((SimDriver) core.driver()).drive(core);
+            driverOf(core).drive(core);
             loops.add(core);
         }
         return group;
+    }
+
+    private SimDriver driverOf(LoopCore loop) {
+        return requireNonNull(drivers.get(loop.pool()));
     }
 
     private CompletionStage<List<InetAddress>> resolve(String name) {
@@ -153,7 +170,7 @@ final class Machine implements Network, Simulator {
 
     @Override
     public Driver newDriver(SegmentPool pool) {
-        return new SimDriver(this, pool);
+        return drivers.computeIfAbsent(pool, _ -> new SimDriver(this, pool));
     }
 
     @Override
@@ -205,7 +222,7 @@ final class Machine implements Network, Simulator {
 
     @Override
     public void workArrived(LoopCore loop) {
-        ((SimDriver) loop.driver()).taskArrived();
+        driverOf(loop).taskArrived();
     }
 
     /** A loop survives what its callbacks throw, but a test must not survive a failed assertion. */
@@ -213,6 +230,13 @@ final class Machine implements Network, Simulator {
     public void reported(LoopCore loop, String what, Throwable cause) {
         world.trace.add(loop.name(), what + ": " + cause.getClass().getName());
         if (up && world.failsRun.test(cause)) {
+            world.clock.fail(cause);
+        }
+    }
+
+    @Override
+    public void handlerFailed(Throwable cause) {
+        if (up && world.strict && world.failsRun.test(cause)) {
             world.clock.fail(cause);
         }
     }

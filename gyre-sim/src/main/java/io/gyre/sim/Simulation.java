@@ -153,9 +153,9 @@ public final class Simulation {
     }
 
     /**
-     * Makes the run strict. From now on it fails on every exception that Gyre would log and survive: one from a
-     * handler, stage, codec, task, timer or listener, and a limit that is exceeded. A connection's own failures, such as
-     * a reset or a timeout, do not count.
+     * Makes the run strict. From now on it fails on every exception from a handler, stage, codec, task, timer or
+     * listener, and on a limit that is exceeded, even if a handler's {@code onError} takes it. A connection's own
+     * failures, such as a reset or a timeout, do not count, and nor does one that only fails a future.
      *
      * @param expected the types that are still allowed, with their subtypes, in place of those of an earlier call
      */
@@ -165,7 +165,8 @@ public final class Simulation {
         for (Class<? extends Throwable> type : expected) {
             allowed.add(requireNonNull(type, "an expected type"));
         }
-        checked().failsRun =
+        checked().strict = true;
+        world.failsRun =
                 cause -> cause instanceof AssertionError || allowed.stream().noneMatch(type -> type.isInstance(cause));
     }
 

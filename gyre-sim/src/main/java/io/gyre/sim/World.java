@@ -14,6 +14,9 @@ final class World {
     final Internet network;
     boolean ended;
 
+    /** Whether an exception counts even if a handler's {@code onError} takes it. */
+    boolean strict;
+
     /** Which of the exceptions that a loop survives end the run. */
     Predicate<Throwable> failsRun = AssertionError.class::isInstance;
 

@@ -2,9 +2,12 @@ package io.gyre.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gyre.channel.Bootstrap;
 import io.gyre.channel.Channel;
+import io.gyre.channel.Channels;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -60,6 +63,36 @@ class StallTest {
             });
         }
         assertThat(orders).containsExactlyInAnyOrder(List.of("timer", "input"), List.of("input", "timer"));
+    }
+
+    @SimulationTest(seeds = 20)
+    void aConnectThatTheKernelFinishedInTimeDoesNotTimeOut(Simulation simulation) throws Exception {
+        simulation.faults().latency(SECOND, Duration.ZERO);
+        Host app = simulation.host("app");
+        Host db = simulation.host("db");
+        Lines.echo(db.group());
+        LoopFuture<?> connected = new Bootstrap()
+                .group(app.group())
+                .pipeline(Channels.parked())
+                .connect(new InetSocketAddress(db.address(), Lines.PORT));
+        simulation.runFor(SECOND);
+        app.stall(MINUTE);
+        connected.sync();
+    }
+
+    @SimulationTest(seeds = 20)
+    void aChannelsDeadlineComesAfterAReplyThatArrivedInTime(Simulation simulation) throws Exception {
+        simulation.faults().latency(SECOND, Duration.ZERO).shortReads(0);
+        Host app = simulation.host("app");
+        Lines.echo(simulation.host("db").group());
+        Lines client = new Lines();
+        Channel<String> channel = client.connect(app, "db").sync();
+        channel.write("reply");
+        channel.schedule(() -> client.received.add("deadline"), SECOND.multipliedBy(10));
+        simulation.runFor(SECOND);
+        app.stall(MINUTE);
+        client.await(simulation, 2);
+        assertThat(client.received).containsExactly("reply", "deadline");
     }
 
     @SimulationTest(seeds = 5)

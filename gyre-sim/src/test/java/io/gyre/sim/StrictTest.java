@@ -3,12 +3,15 @@ package io.gyre.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gyre.channel.Channel;
+import io.gyre.channel.Channels;
 import io.gyre.channel.Handler;
 import io.gyre.channel.LimitExceededException;
 import io.gyre.channel.Timeout;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class StrictTest {
@@ -41,7 +44,24 @@ class StrictTest {
     }
 
     @Test
-    void soDoesATasksAndAnExceededLimit() {
+    void anOnErrorThatSwallowsItDoesNotHideIt() {
+        Handler<String, String> forgiving = new Handler<>() {
+            @Override
+            public void onMessage(Channel<String> channel, String line) {
+                throw bug;
+            }
+
+            @Override
+            public void onError(Channel<String> channel, Throwable error) {}
+        };
+        for (Handler<String, String> handler : List.of(forgiving, Channels.offload(forgiving))) {
+            assertThat(failureOfStrict(simulation -> send(simulation, "hello", handler)))
+                    .isSameAs(bug);
+        }
+    }
+
+    @Test
+    void aTasksExceptionAndAnExceededLimitCountToo() {
         assertThat(failureOfStrict(simulation -> {
                     simulation.host("db").group().execute(() -> {
                         throw bug;

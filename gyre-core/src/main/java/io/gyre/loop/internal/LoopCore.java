@@ -255,6 +255,13 @@ public final class LoopCore {
         }
     }
 
+    /** Lets a strict simulation see an error on its way to a handler's {@code onError}, where it may never be logged. */
+    public void handlerFailed(Throwable cause) {
+        if (simulator != null) {
+            simulator.handlerFailed(cause);
+        }
+    }
+
     private synchronized Reporter reporter() {
         if (reporter == null) {
             reporter = new Reporter(name);

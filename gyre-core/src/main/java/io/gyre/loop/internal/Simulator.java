@@ -27,6 +27,9 @@ public interface Simulator {
     /** The loop is about to log a failure that it has survived. */
     default void reported(LoopCore loop, String what, Throwable cause) {}
 
+    /** A handler is about to be given an error, which it may swallow. */
+    default void handlerFailed(Throwable cause) {}
+
     /** Throws if the calling thread is not the simulation's. */
     void checkThread();
 
