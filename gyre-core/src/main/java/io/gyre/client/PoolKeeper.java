@@ -218,13 +218,11 @@ final class PoolKeeper<C> {
 
     private void serveWaiters() {
         for (Waiter<C> waiter = waiters.oldest(); waiter != null; waiter = waiters.oldest()) {
-            if (!waiter.future().isDone()) {
-                Pooled<C> connection = reserve(waiter.weight(), waiter.caller());
-                if (connection == null) {
-                    return;
-                }
-                waiter.serve(connection);
+            Pooled<C> connection = reserve(waiter.weight(), waiter.caller());
+            if (connection == null) {
+                return;
             }
+            waiter.serve(connection);
             // Only now may its place go, or its thread's next call could overtake it.
             waiters.remove(waiter);
         }
