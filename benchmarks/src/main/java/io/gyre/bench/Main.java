@@ -33,8 +33,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "gyre bench",
         description =
-                "Measures Gyre beside Netty on this machine, over loopback. It needs two idle cores. All the"
-                        + " workloads take about 20 minutes. Progress goes to standard error, and the tables to standard output.",
+                "Measures Gyre beside Netty on this machine, over loopback. It needs two idle cores, and"
+                        + " redis-server for the client workloads. All the workloads take about 25 minutes. Progress goes to standard error, and the tables to standard output.",
         footerHeading = "%nWorkloads:%n",
         usageHelpWidth = 100,
         sortOptions = false)

@@ -1,6 +1,7 @@
 package io.gyre.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gyre.bench.server.Tether;
 import java.io.PrintWriter;
@@ -27,6 +28,17 @@ class MainTest {
         assertThat(status).as(err.toString()).isZero();
         assertThat(out.toString()).containsPattern("stages .* Gyre on nio +Netty on nio .*\\d\\.\\d\\dx");
         assertThat(chart).content().contains(">stages<");
+        assertThat(ProcessHandle.current().descendants()).isEmpty();
+    }
+
+    @Test
+    void comparesRedisClientsAndLeavesNothingRunning() {
+        int status = bench("client", "--quick", "--transports", "nio");
+        assumeTrue(
+                Boolean.getBoolean("gyre.test.requireTools") || !err.toString().contains("Cannot run program"),
+                "redis-server is not installed");
+        assertThat(status).as(err.toString()).isZero();
+        assertThat(out.toString()).containsPattern("client .* Gyre on nio +Lettuce on nio .*\\d\\.\\d\\dx");
         assertThat(ProcessHandle.current().descendants()).isEmpty();
     }
 
