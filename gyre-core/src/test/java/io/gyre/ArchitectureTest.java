@@ -1,20 +1,30 @@
 package io.gyre;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.ArchRule;
 import io.gyre.buffer.Bytes;
+import io.gyre.driver.Socket;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
 import java.lang.module.ModuleDescriptor.Exports;
@@ -84,6 +94,84 @@ class ArchitectureTest {
                         "users cannot reach",
                         (JavaClass used) ->
                                 gyre.test(used) && !own.test(used) && !exportedToAll.contains(used.getPackageName()))));
+    }
+
+    @Test
+    void connectionsAndChannelsKeepTheirMutableFieldsPrivate() {
+        assertThat(exportedToAll).doesNotContain("io.gyre.connection");
+        fields().that()
+                .areDeclaredInClassesThat()
+                .resideInAnyPackage("io.gyre.connection", "io.gyre.channel")
+                .and()
+                .areNotFinal()
+                .should()
+                .bePrivate()
+                .check(core);
+    }
+
+    @Test
+    void theHelpersOfAConnectionKnowNeitherItNorEachOther() {
+        for (String helper : List.of("SendQueue", "Writability", "CloseTimer", "ConnectionState")) {
+            var others = named("Connection|Sender|Closer|Timing|LoopCore|SendQueue|Writability|CloseTimer")
+                    .and(not(named(helper)));
+            noClasses().that(named(helper)).should().dependOnClassesThat(others).check(core);
+        }
+    }
+
+    @Test
+    void onlyTheOwnerOfASocketCallsIt() {
+        var owners = named("Connection|Acceptor|Dialer|UdpEndpoint|SocketSettings");
+        // These hand a socket to its owner, and do not keep it.
+        var openers = named("Server|UdpBootstrap|UdpChannel");
+        noClasses()
+                .that(resideInAnyPackage("io.gyre.connection", "io.gyre.channel")
+                        .and(not(owners.or(openers))))
+                .should()
+                .callMethodWhere(target(owner(assignableTo(Socket.class))))
+                .check(core);
+        noFields()
+                .that()
+                .areDeclaredInClassesThat(resideInAPackage("io.gyre.channel"))
+                .should()
+                .haveRawType(assignableTo(Socket.class))
+                .check(core);
+    }
+
+    /** A connection must be able to move to another loop by changing one object. */
+    @Test
+    void noPartOfAConnectionButItselfKeepsALoopOrItsPool() {
+        var parts = named(
+                "Sender|SendQueue|Writability|Closer|CloseTimer|Timing|ConnectionTimer|PipelineRunner|Channel"
+                        + "|\\w*Node|NodeList|\\w+Dispatcher|ChannelTimers|StageContext|StageOutput|FileTransfer|TlsConnection");
+        noFields()
+                .that()
+                .areDeclaredInClassesThat(parts)
+                .should()
+                .haveRawType(named("LoopCore|EventLoop|SegmentPool|Driver|EngineBuffers"))
+                .check(core);
+    }
+
+    @Test
+    void onlyTheNodeListChangesLinks() {
+        noClasses()
+                .that(not(named("NodeList")))
+                .should()
+                .callMethodWhere(target(owner(named("\\w*Node"))).and(target(nameMatching("link\\w+|unlinked"))))
+                .check(core);
+    }
+
+    @Test
+    void theBuiltInHandlersNeverReachIntoAPipeline() {
+        noClasses()
+                .that(named("Offload|Pipe|BlockingChannel|ChannelGroup"))
+                .should()
+                .dependOnClassesThat(named("\\w*Node|NodeList|\\w+Dispatcher|PipelineRunner|Connection|Sender"))
+                .check(core);
+    }
+
+    /** Gyre's classes whose simple names match, with the classes nested in them. */
+    private static DescribedPredicate<JavaClass> named(String names) {
+        return describe(names, type -> type.getName().matches("io\\.gyre\\.[a-z.]+(" + names + ")(\\$.*)?"));
     }
 
     @Test

@@ -39,6 +39,19 @@ public final class Channel<O> {
         return runner;
     }
 
+    /** Calls a handler's {@code onError}, and closes the channel if that throws too. */
+    void tellError(Handler<?, O> handler, Throwable error) {
+        LoopCore.of(loop()).handlerFailed(error);
+        try {
+            handler.onError(this, error);
+        } catch (Throwable second) {
+            if (second != error) {
+                error.addSuppressed(second);
+            }
+            runner.closeAndReport(error);
+        }
+    }
+
     HandlerNode node() {
         return node;
     }

@@ -3,6 +3,7 @@ package io.gyre.channel;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Lease;
+import io.gyre.connection.ConnectionState;
 import io.gyre.connection.Sender;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,7 @@ final class CodecNode extends Node {
         }
         PipelineRunner runner = this.runner;
         InputDispatcher input = runner.input();
+        ConnectionState state = runner.state();
         Lease lease = runner.lease();
         HandlerNode handler = runner.nodes().handler();
         int fromNothing = 0;
@@ -113,7 +115,7 @@ final class CodecNode extends Node {
                 failInput(endless(decoder));
                 return;
             }
-        } while (input.mayRun(this));
+        } while (input.mayRun(this, state));
     }
 
     private void pass(Object message) {

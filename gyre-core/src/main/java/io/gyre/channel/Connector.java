@@ -3,6 +3,7 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.channel.PipelineRunner.Origin;
 import io.gyre.connection.Connection;
 import io.gyre.connection.Dialer;
 import io.gyre.loop.EventLoop;
@@ -57,8 +58,8 @@ public final class Connector<O> {
         if (group != null) {
             connected.addListener(_ -> core.placementDone());
         }
-        Dialer.Owner owner =
-                (socket, local, peer) -> open(new PipelineRunner(core, socket, local, peer, limits), connected);
+        Dialer.Owner owner = (socket, local, peer) ->
+                open(new PipelineRunner(core, socket, new Origin(local, () -> {}), peer, limits), connected);
         if (!core.post(new Dialer(core, settings, remote, connected, owner)::start)) {
             connected.fail(new RejectedExecutionException("cannot connect to " + remote + ": the group has shut down"));
         }
@@ -67,7 +68,7 @@ public final class Connector<O> {
 
     private Connection open(PipelineRunner runner, Promise<Channel<O>> connected) {
         try {
-            if (!connected.succeed(runner.open(initializer, null))) {
+            if (!connected.succeed(runner.open(initializer))) {
                 runner.connection().abort(requireNonNull(connected.cause()));
             }
         } catch (Throwable error) {

@@ -1,18 +1,26 @@
 package io.gyre.channel;
 
-import io.gyre.loop.internal.LoopCore;
-import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the handler, at the far end of a pipeline. */
 final class HandlerNode extends Node {
+    private static final ClassValue<Boolean> OVERRIDES_ON_WRITABLE = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            try {
+                return type.getMethod("onWritable", Channel.class).getDeclaringClass() != Handler.class;
+            } catch (NoSuchMethodException | LinkageError cannotTell) {
+                return true;
+            }
+        }
+    };
+
     private final Channel<Object> channel;
     private final Handler<Object, Object> handler;
     private boolean opened;
 
-    // Since the channel was last writable: whether anybody found it unwritable, and whether they asked for a future.
-    private volatile boolean sawUnwritable;
-    private volatile boolean askedWhenWritable;
+    /** Whether it has found the channel unwritable since it last was writable, and has a way to hear that it is. */
+    private volatile boolean awaitsWritable;
 
     @SuppressWarnings("unchecked") // The builder's types say what the handler is given.
     HandlerNode(PipelineRunner runner, Handler<?, ?> handler) {
@@ -62,38 +70,25 @@ final class HandlerNode extends Node {
     }
 
     void writable() {
-        sawUnwritable = false;
-        askedWhenWritable = false;
+        awaitsWritable = false;
         if (channel.isWritable()) {
             call(() -> handler.onWritable(channel));
         }
     }
 
-    /** Any thread. */
-    void foundUnwritable(boolean askedForFuture) {
-        if (askedForFuture) {
-            askedWhenWritable = true;
-        } else {
-            sawUnwritable = true;
-        }
-    }
-
     /**
-     * Whether the handler may be waiting to hear that the channel is writable. To have asked is not enough, as one that
-     * has no way to hear it must have paused for another reason.
+     * Somebody has found the channel unwritable. A handler that has no way to hear of the change cannot be waiting for
+     * it, so its pauses have other reasons. Any thread.
      */
-    boolean mayAwaitWritable() {
-        return askedWhenWritable || (sawUnwritable && overridesOnWritable());
+    void foundUnwritable(boolean askedForFuture) {
+        Object own = handler instanceof Offload<?, ?> offload ? offload.handler() : handler;
+        if (!awaitsWritable && (askedForFuture || OVERRIDES_ON_WRITABLE.get(own.getClass()))) {
+            awaitsWritable = true;
+        }
     }
 
-    private boolean overridesOnWritable() {
-        Object own = handler instanceof Offload<?, ?> offload ? offload.handler() : handler;
-        try {
-            Method method = own.getClass().getMethod("onWritable", Channel.class);
-            return method.getDeclaringClass() != Handler.class;
-        } catch (NoSuchMethodException e) {
-            throw new AssertionError("every handler has onWritable", e);
-        }
+    boolean mayAwaitWritable() {
+        return awaitsWritable;
     }
 
     /** Runs a callback, and gives the handler what that throws. */
@@ -106,20 +101,7 @@ final class HandlerNode extends Node {
     }
 
     void error(Throwable error) {
-        tellError(handler, channel, error);
-    }
-
-    /** Calls {@code onError}, and closes the channel if that throws too. */
-    static <O> void tellError(Handler<?, O> handler, Channel<O> channel, Throwable error) {
-        LoopCore.of(channel.loop()).handlerFailed(error);
-        try {
-            handler.onError(channel, error);
-        } catch (Throwable second) {
-            if (second != error) {
-                error.addSuppressed(second);
-            }
-            channel.support().closeAndReport(error);
-        }
+        channel.tellError(handler, error);
     }
 
     /** The last callback of a handler that an upgrade has replaced. */

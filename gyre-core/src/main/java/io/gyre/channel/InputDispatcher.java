@@ -40,7 +40,6 @@ final class InputDispatcher {
     }
 
     private final PipelineRunner runner;
-    private final ConnectionState state;
     private boolean dispatching;
 
     /** Whether something has changed, so that every node needs another look. */
@@ -51,9 +50,8 @@ final class InputDispatcher {
 
     private volatile @Nullable Rare rare;
 
-    InputDispatcher(PipelineRunner runner, ConnectionState state) {
+    InputDispatcher(PipelineRunner runner) {
         this.runner = runner;
-        this.state = state;
     }
 
     void received(Segment data) {
@@ -83,7 +81,7 @@ final class InputDispatcher {
 
     /** Queues a callback of a stage, or of the handler if that is null, ahead of any message. */
     void defer(@Nullable StageNode stage, Callback callback) {
-        if (!state.isTerminating()) {
+        if (!runner.state().isTerminating()) {
             rare().callbacks.add(new PendingCallback(stage, callback));
             interrupt();
         }
@@ -127,7 +125,7 @@ final class InputDispatcher {
             interrupted = false;
             runner.connection().confirmResume();
             nodes.finishEdits();
-            if (state.isTerminating()) {
+            if (runner.state().isTerminating()) {
                 return;
             }
             HandlerNode handler = nodes.handler();
@@ -172,9 +170,14 @@ final class InputDispatcher {
         return !interrupted && !isHeldUp(node);
     }
 
+    /** The same, for a hot loop that has the state at hand. */
+    boolean mayRun(Node node, ConnectionState state) {
+        return (state.mayDeliver() && !interrupted) || mayRun(node);
+    }
+
     /** Whether a node has to wait for a pause or a close. */
     boolean isHeldUp(Node node) {
-        return !state.mayDeliver() && (state.isTerminating() || !isDemanded(node));
+        return !runner.state().mayDeliver() && (runner.state().isTerminating() || !isDemanded(node));
     }
 
     /** A message that has to wait may have a lent frame inside, which must then outlast its loan. */
@@ -223,7 +226,7 @@ final class InputDispatcher {
             return Demand.NOW;
         }
         Node stage = highestDemanding();
-        if (state.isClosing()) {
+        if (runner.state().isClosing()) {
             // Nobody will take what has piled up, so it makes room.
             for (Node node = runner.nodes().after(stage); node != null; node = node.above()) {
                 node.refuseInput();
@@ -235,7 +238,7 @@ final class InputDispatcher {
     // While sendFile delays the close, keep reading and discard: the peer may not read until we do.
     private boolean stagesMayYetAsk() {
         boolean waitsForFile = runner.output().hasFile() && runner.sender().heldBytes() == 0;
-        return state.phase() == ConnectionState.Phase.CLOSING
+        return runner.state().phase() == ConnectionState.Phase.CLOSING
                 && !waitsForFile
                 && runner.nodes().hasStages();
     }
@@ -257,14 +260,14 @@ final class InputDispatcher {
     Backlog backlog() {
         Rare more = rare;
         if (isStuck()) {
-            return hasInputAbove(null) || !state.hasInputEnded() ? Backlog.STUCK : Backlog.EMPTY;
+            return hasInputAbove(null) || !runner.state().hasInputEnded() ? Backlog.STUCK : Backlog.EMPTY;
         }
         return hasInputAbove(null) || (more != null && !more.callbacks.isEmpty()) ? Backlog.WAITING : Backlog.EMPTY;
     }
 
     /** Lost output never drains, so a channel that waited for such a pause could be kept open by any peer. */
     private boolean isStuck() {
-        return state.isPausedByHandler() && runner.nodes().handler().mayAwaitWritable();
+        return runner.state().isPausedByHandler() && runner.nodes().handler().mayAwaitWritable();
     }
 
     /** Notes that the handler has taken its raw bytes to another thread, and may give some back. */
@@ -301,18 +304,18 @@ final class InputDispatcher {
     private void closeForFaultIfDue() {
         Rare more = rare;
         Fault fault = more == null ? null : more.fault;
-        if (fault != null && (cannotWait(fault) || !(state.isPaused() || hasInputAbove(null)))) {
+        if (fault != null && (cannotWait(fault) || !(runner.state().isPaused() || hasInputAbove(null)))) {
             rare().fault = null;
             closeFor(fault);
         }
     }
 
     private boolean cannotWait(Fault fault) {
-        return state.isClosing() || (fault.reportedByStage && isStuck());
+        return runner.state().isClosing() || (fault.reportedByStage && isStuck());
     }
 
     private void closeFor(Fault fault) {
-        if (fault.reportedByStage || state.isClosing()) {
+        if (fault.reportedByStage || runner.state().isClosing()) {
             runner.close(fault.error);
         } else {
             runner.nodes().handler().error(fault.error);

@@ -44,9 +44,6 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     private boolean removed;
 
-    /** Whether only stages lie between it and the socket's bytes, with no decoder to cut them into frames. */
-    private boolean onStream;
-
     private Health health = Health.SOUND;
     private EndOfInput endOfInput = EndOfInput.NOT_REACHED;
     private @Nullable Buffer bytes;
@@ -93,7 +90,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     /** Whether the Buffers that it passes up may be parts of one stream. */
     boolean passesStream() {
-        return onStream;
+        return isOnStream();
     }
 
     /** The connection has closed. */
@@ -132,7 +129,6 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     final void linkOnto(@Nullable Node node) {
         below = node;
         output = node;
-        onStream = node == null || node.passesStream();
     }
 
     final void unlinked() {
@@ -160,8 +156,9 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
         return removed;
     }
 
+    /** Whether only stages lie between it and the socket's bytes, with no decoder to cut them into frames. */
     final boolean isOnStream() {
-        return onStream;
+        return below == null || below.passesStream();
     }
 
     // Output.
@@ -263,7 +260,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
         if (messages == null) {
             messages = new ArrayDeque<>(2);
         }
-        if (onStream && hasNewBytes && unreadBytes() > 0 && !(message instanceof Buffer)) {
+        if (hasNewBytes && unreadBytes() > 0 && !(message instanceof Buffer) && isOnStream()) {
             // Messages are offered before bytes, so the bytes that came first must become one.
             messages.add(new Buffer().write(bytes()));
         }

@@ -24,13 +24,13 @@ final class NodeList {
         private final List<Node> removed = new ArrayList<>(2);
     }
 
-    private final PipelineRunner runner;
     private @Nullable Node first;
     private volatile @Nullable HandlerNode handler;
     private @Nullable Edits edits;
 
-    NodeList(PipelineRunner runner) {
-        this.runner = runner;
+    /** Every node knows it, so an idle connection is spared a field here. */
+    private PipelineRunner runner() {
+        return first().runner;
     }
 
     Node first() {
@@ -103,15 +103,15 @@ final class NodeList {
     }
 
     void insert(@Nullable Node below, Filter<?, ?> filter) {
-        beginEdit(below);
+        beginEdit(runner(), below);
         requireNoFile();
-        StageNode node = new StageNode(runner, filter);
+        StageNode node = new StageNode(runner(), filter);
         Node above = after(below);
         node.linkOnto(below);
         node.linkAbove(above);
         link(below, node);
         above.linkBelow(node);
-        runner.output().reroute(() -> above.linkOutput(node));
+        runner().output().reroute(() -> above.linkOutput(node));
 
         List<Node> readers = new ArrayList<>(List.of(above));
         while (readers.getLast().ignoresInput()) {
@@ -138,7 +138,7 @@ final class NodeList {
     }
 
     void remove(Filter<?, ?> filter) {
-        beginEdit(null);
+        beginEdit(runner(), null);
         requireNoFile();
         StageNode stage = find(filter);
         Node below = stage.below();
@@ -157,9 +157,9 @@ final class NodeList {
                 }
             }));
         }
-        runner.output().reroute(() -> {
+        runner().output().reroute(() -> {
             above.linkOutput(below);
-            runner.output().afterStages(() -> notifyRemoved(stage));
+            runner().output().afterStages(() -> notifyRemoved(stage));
         });
     }
 
@@ -169,12 +169,13 @@ final class NodeList {
                 return stage;
             }
         }
-        throw new IllegalArgumentException(filter.getClass().getName() + " is not in the pipeline of " + runner);
+        throw new IllegalArgumentException(filter.getClass().getName() + " is not in the pipeline of " + runner());
     }
 
     /** Puts a new run of nodes, from {@code start} to {@code end}, in place of all those above {@code base}. */
     void replace(@Nullable Node base, Node start, HandlerNode end) {
-        beginEdit(base);
+        PipelineRunner runner = end.runner;
+        beginEdit(runner, base);
         List<Node> old = new ArrayList<>();
         for (Node node = base == null ? first : base.above(); node != null; node = node.above()) {
             boolean decodedWaits = node.hasMessages() || (node.unreadBytes() > 0 && !node.isOnStream());
@@ -206,7 +207,7 @@ final class NodeList {
         }
     }
 
-    private void beginEdit(@Nullable Node place) {
+    private static void beginEdit(PipelineRunner runner, @Nullable Node place) {
         runner.requireLoop("an edit of the pipeline");
         // This comes first, as the writes that it carries out may themselves edit the pipeline.
         runner.output().drain();
@@ -219,7 +220,7 @@ final class NodeList {
     }
 
     private void requireNoFile() {
-        if (runner.output().hasFile()) {
+        if (runner().output().hasFile()) {
             throw new IllegalStateException("cannot add or remove a stage while a file passes through the pipeline");
         }
     }
@@ -235,7 +236,7 @@ final class NodeList {
     private void unlinked(Node node) {
         node.unlinked();
         edits().removed.add(node);
-        runner.cancelTasksOf(node);
+        runner().cancelTasksOf(node);
     }
 
     private void notifyRemoved(Node node) {
@@ -251,20 +252,20 @@ final class NodeList {
 
     /** Moves waiting input after an edit: at once, unless a callback may be reading it. */
     private void move(List<Node> sources, Move move) {
-        boolean inUse = runner.input().isDispatching()
+        boolean inUse = runner().input().isDispatching()
                 && sources.stream()
                         .anyMatch(node -> node.hasNewBytes() || (node instanceof StageNode s && s.isReceiving()));
         if (inUse || !edits().moves.isEmpty()) {
             edits().moves.add(move);
         } else {
-            runner.lease().enter();
+            runner().lease().enter();
             try {
                 move.work.run();
             } finally {
-                runner.lease().exit();
+                runner().lease().exit();
             }
         }
-        runner.input().interrupt();
+        runner().input().interrupt();
     }
 
     /** Does what edits had to put off. No callback may be running, and the caller holds the lease. */
@@ -296,7 +297,7 @@ final class NodeList {
     }
 
     /** Gives each node its last callback, and frees all their memory. The caller holds the lease. */
-    void close(@Nullable Throwable cause) {
+    void close(OutputDispatcher output, @Nullable Throwable cause) {
         List<Node> all = edits == null ? new ArrayList<>() : edits.removed;
         edits = null;
         for (Node node = first; node != null; node = node.above()) {
@@ -307,7 +308,7 @@ final class NodeList {
                 // Every handler is opened before it hears anything else, even if the connection did not get that far.
                 handler.open();
             }
-            runner.output().finish();
+            output.finish();
             all.forEach(node -> node.closed(cause));
         } finally {
             // Only now, as a last callback may still have written to a buffer that it was lent.

@@ -76,7 +76,7 @@ final class Offload<I, O> implements Handler<I, O> {
 
     @Override
     public void onError(Channel<O> channel, Throwable error) {
-        lane(channel).addBeforeClose(() -> HandlerNode.tellError(handler, channel, error));
+        lane(channel).addBeforeClose(() -> channel.tellError(handler, error));
     }
 
     @Override
@@ -175,7 +175,7 @@ final class Offload<I, O> implements Handler<I, O> {
                 try {
                     callback.run();
                 } catch (Throwable error) {
-                    HandlerNode.tellError(handler, channel, error);
+                    channel.tellError(handler, error);
                 }
             }
             core.release();

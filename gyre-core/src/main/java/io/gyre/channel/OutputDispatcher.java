@@ -21,16 +21,30 @@ final class OutputDispatcher {
     /** Work of the pipeline's own that waits behind earlier writes, and what fails if it is dropped. */
     private record DeferredCallback(Runnable work, @Nullable Object subject) {}
 
-    /** What is needed only with stages, files or a failure. */
+    /** What is needed only with stages, or with requests that go through the mailbox. */
     private static final class Rare {
         /** Callbacks that wait until no stage is running. */
-        private final ArrayDeque<Runnable> afterStages = new ArrayDeque<>(0);
+        private @Nullable ArrayDeque<Runnable> afterStages;
 
         /** Writes that were accepted and will never be sent. The pipeline is told of them as it closes. */
-        private final ArrayDeque<Request> discarded = new ArrayDeque<>(0);
+        private @Nullable ArrayDeque<Request> discarded;
 
         /** How many stages are sending a file. */
         private int stageFiles;
+
+        /** Whether the outermost running call is a stage's callback that no write caused, such as one for input. */
+        private boolean enteredByStage;
+
+        /** Whether that callback has edited the pipeline, and the edit waits for earlier writes to pass. */
+        private boolean editPending;
+
+        /** The first of the requests that have left the mailbox and wait behind a file. */
+        private @Nullable Request backlog;
+
+        private Signal.Kind furthestSignal = Signal.Kind.FLUSH;
+
+        /** What the last message of an unknown type came to. Other threads read it racily, for an estimate. */
+        private int typicalBytes = FIRST_GUESS_BYTES;
     }
 
     private final PipelineRunner runner;
@@ -41,25 +55,11 @@ final class OutputDispatcher {
     /** How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. */
     private int depth;
 
-    /** Whether the outermost of those is a stage's callback that no write caused, such as one for input. */
-    private boolean enteredByStage;
-
-    /** Whether that callback has edited the pipeline, and the edit waits for earlier writes to pass. */
-    private boolean editPending;
-
     private boolean stagesToFlush;
     private boolean flushing;
 
     /** Whether the loop has emptied the mailbox for the last time. */
     private volatile boolean finished;
-
-    /** The first of the requests that have left the mailbox and wait behind a file. */
-    private @Nullable Request backlog;
-
-    private Signal.Kind furthestSignal = Signal.Kind.FLUSH;
-
-    /** What the last message of an unknown type came to. Other threads read it racily, for an estimate. */
-    private int typicalBytes = FIRST_GUESS_BYTES;
 
     private @Nullable Rare rare;
 
@@ -99,7 +99,11 @@ final class OutputDispatcher {
     }
 
     private boolean mayWriteNow(Channel<?> channel) {
-        return mailbox.isClearFor(channel) && depth == 0 && backlog == null;
+        return mailbox.isClearFor(channel) && depth == 0 && !hasBacklog();
+    }
+
+    private boolean hasBacklog() {
+        return rare != null && rare.backlog != null;
     }
 
     /** A buffer whose loan has ended is the caller's error, so it throws here and not in an encoder. */
@@ -136,6 +140,7 @@ final class OutputDispatcher {
     }
 
     long estimate(Object message) {
+        Rare more = rare;
         return REQUEST_BYTES
                 + switch (message) {
                     case Buffer bytes -> (long) bytes.size();
@@ -143,7 +148,7 @@ final class OutputDispatcher {
                     case CharSequence text -> text.length();
                     case byte[] bytes -> bytes.length;
                     case Signal _, FileTransfer _ -> 0;
-                    default -> typicalBytes;
+                    default -> more == null ? FIRST_GUESS_BYTES : more.typicalBytes;
                 };
     }
 
@@ -202,17 +207,23 @@ final class OutputDispatcher {
     }
 
     void enterStage() {
-        enteredByStage |= depth == 0;
+        rare().enteredByStage |= depth == 0;
         enter();
     }
 
     void leave() {
         lease.exit();
         if (--depth == 0) {
-            enteredByStage = false;
-            editPending = false;
+            if (rare != null) {
+                rare.enteredByStage = false;
+                rare.editPending = false;
+            }
             catchUp();
         }
+    }
+
+    Lease lease() {
+        return lease;
     }
 
     boolean isInStage() {
@@ -232,7 +243,11 @@ final class OutputDispatcher {
 
     /** Runs a stage's callback now, or as soon as no stage is running. */
     void afterStages(Runnable callback) {
-        rare().afterStages.add(callback);
+        Rare more = rare();
+        if (more.afterStages == null) {
+            more.afterStages = new ArrayDeque<>(2);
+        }
+        more.afterStages.add(callback);
         drain();
     }
 
@@ -243,17 +258,16 @@ final class OutputDispatcher {
 
     /** Carries out the requests that are there now. Later ones wait their turn, so that no producer holds the loop. */
     void drain() {
-        if (depth != 0 || (backlog == null && mailbox.isEmpty() && !hasRareWork())) {
+        if (depth != 0 || (mailbox.isEmpty() && !hasRareWork())) {
             return;
         }
+        Rare more = rare();
         enter();
         try {
-            if (hasRareWork()) {
-                doRareWork(rare());
-            }
-            if (performBacklog()) {
-                backlog = mailbox.take();
-                if (performBacklog() && !mailbox.isEmpty()) {
+            resumeStages(more);
+            if (performBacklog(more)) {
+                more.backlog = mailbox.take();
+                if (performBacklog(more) && !mailbox.isEmpty()) {
                     runner.connection().requestService();
                 }
             }
@@ -262,29 +276,30 @@ final class OutputDispatcher {
             depth--;
         }
         announceWrites();
-        if (rare != null && !rare.afterStages.isEmpty()) {
+        if (more.afterStages != null) {
             runner.connection().requestService();
         }
     }
 
     private boolean hasRareWork() {
-        return rare != null && (rare.stageFiles > 0 || !rare.afterStages.isEmpty());
+        return rare != null && (rare.backlog != null || rare.stageFiles > 0 || rare.afterStages != null);
     }
 
-    private void doRareWork(Rare work) {
-        while (!work.afterStages.isEmpty()) {
-            work.afterStages.remove().run();
+    private void resumeStages(Rare more) {
+        while (more.afterStages != null && !more.afterStages.isEmpty()) {
+            more.afterStages.remove().run();
         }
-        if (work.stageFiles > 0 && !runner.state().isTerminating()) {
+        more.afterStages = null;
+        if (more.stageFiles > 0 && !runner.state().isTerminating()) {
             runner.nodes().forEachStage(stage -> stage.out().proceed());
         }
     }
 
-    private boolean performBacklog() {
+    private boolean performBacklog(Rare more) {
         long arrived = 0;
         try {
-            for (Request request = backlog; request != null && perform(request); request = request.next()) {
-                backlog = request.next();
+            for (Request request = more.backlog; request != null && perform(request); request = request.next()) {
+                more.backlog = request.next();
                 arrived += request.estimate();
             }
         } finally {
@@ -292,7 +307,7 @@ final class OutputDispatcher {
                 sender.removeInTransit(arrived);
             }
         }
-        return backlog == null;
+        return more.backlog == null;
     }
 
     /** Returns false if the request is a file that cannot be finished yet. */
@@ -314,7 +329,7 @@ final class OutputDispatcher {
         } else {
             long before = sender.outputInMemory();
             writerOf(request).write(content);
-            typicalBytes = Math.clamp(sender.outputInMemory() - before, 0, Integer.MAX_VALUE);
+            rare().typicalBytes = Math.clamp(sender.outputInMemory() - before, 0, Integer.MAX_VALUE);
         }
         return true;
     }
@@ -326,10 +341,10 @@ final class OutputDispatcher {
     private void start(Signal signal) {
         Signal.Kind kind = signal.kind();
         if (kind != Signal.Kind.FLUSH) {
-            if (kind.compareTo(furthestSignal) <= 0) {
+            if (kind.compareTo(rare().furthestSignal) <= 0) {
                 return;
             }
-            furthestSignal = kind;
+            rare().furthestSignal = kind;
             runner.outputClosed();
         }
         if (runner.state().isOutputLost() && kind != Signal.Kind.CLOSE) {
@@ -394,9 +409,9 @@ final class OutputDispatcher {
                 gathered |= stage.isUnflushed();
             }
         }
-        if (editPending || (enteredByStage && (gathered || backlog != null || !mailbox.isEmpty()))) {
+        if (isEditPending() || (rare().enteredByStage && (gathered || hasBacklog() || !mailbox.isEmpty()))) {
             // Earlier writes may have to pass the stage that is running, so they and the change wait for it to return.
-            editPending = true;
+            rare().editPending = true;
             afterWrites(() -> flushAndChange(handler, change), null);
         } else {
             // If a write caused this edit, the edit has its place in the stream right behind that write.
@@ -416,7 +431,7 @@ final class OutputDispatcher {
 
     /** Whether what stages send must wait behind an edit. */
     boolean isEditPending() {
-        return editPending;
+        return rare != null && rare.editPending;
     }
 
     // Files.
@@ -427,7 +442,8 @@ final class OutputDispatcher {
 
     /** Whether a file is being fed through the stages, or waits for one of them. */
     boolean hasFile() {
-        return (backlog != null && backlog.content() instanceof FileTransfer) || (rare != null && rare.stageFiles > 0);
+        return rare != null
+                && (rare.stageFiles > 0 || (rare.backlog != null && rare.backlog.content() instanceof FileTransfer));
     }
 
     // The end.
@@ -435,13 +451,14 @@ final class OutputDispatcher {
     /** The connection has closed. Fails what waits, and tells the pipeline of the writes that it never saw. */
     void finish() {
         refuseWrites();
-        dropAll(backlog);
-        backlog = null;
+        Rare more = rare();
+        dropAll(more.backlog);
+        more.backlog = null;
         dropAll(mailbox.take());
         finished = true;
         dropAll(mailbox.take());
-        while (rare != null && !rare.discarded.isEmpty()) {
-            Request write = rare.discarded.remove();
+        while (more.discarded != null && !more.discarded.isEmpty()) {
+            Request write = more.discarded.remove();
             writerOf(write).discard(requireNonNull(write.content()), runner.closedError());
         }
     }
@@ -457,7 +474,11 @@ final class OutputDispatcher {
         if (request.writer() == null || request.content() instanceof FileTransfer) {
             fail(request.content(), runner.closedError());
         } else {
-            rare().discarded.add(request);
+            Rare more = rare();
+            if (more.discarded == null) {
+                more.discarded = new ArrayDeque<>(2);
+            }
+            more.discarded.add(request);
         }
     }
 

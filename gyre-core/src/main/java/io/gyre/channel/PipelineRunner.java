@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * NodeList}, the {@link InputDispatcher} and the {@link OutputDispatcher}.
  */
 final class PipelineRunner implements ConnectionListener, ChannelSupport, BlockingCaller {
+    /** Our end's address, and what to run at the close. The connections that a server accepts there share one. */
+    record Origin(SocketAddress local, Runnable whenClosed) {}
+
     /** What most channels never need, so that an idle one does not pay for it. */
     private static final class Rare {
         // Any thread may make and use these.
@@ -40,35 +43,33 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     }
 
     private final Connection connection;
-    private final Lease lease = new Lease();
-    private final NodeList nodes = new NodeList(this);
+    private final NodeList nodes = new NodeList();
     private final InputDispatcher input;
     private final OutputDispatcher output;
-    private final SocketAddress local;
+    private final Origin origin;
 
     /** An InetSocketAddress is four objects, so an IPv4 peer's is kept as a number. */
     private final long packedRemote;
 
     private volatile Limits limits;
     private volatile @Nullable Rare rare;
-    private @Nullable Runnable whenClosed;
 
-    PipelineRunner(LoopCore core, StreamSocket socket, SocketAddress local, SocketAddress remote, Limits limits) {
-        this.local = local;
+    PipelineRunner(LoopCore core, StreamSocket socket, Origin origin, SocketAddress remote, Limits limits) {
+        this.origin = origin;
         this.limits = limits;
         packedRemote = Addresses.pack(remote);
         if (packedRemote == Addresses.NOT_PACKED) {
             rare().remote = remote;
         }
-        boolean unixDomain = local instanceof UnixDomainSocketAddress;
+        Lease lease = new Lease();
+        boolean unixDomain = origin.local instanceof UnixDomainSocketAddress;
         connection = new Connection(core, socket, unixDomain, limits.forSending(), lease, this);
-        input = new InputDispatcher(this, connection.state());
+        input = new InputDispatcher(this);
         output = new OutputDispatcher(this, connection.sender(), lease);
     }
 
     /** Builds the pipeline over the attached socket and opens it. If that throws, the connection has been aborted. */
-    <W> Channel<W> open(Initializer<Buffer, Buffer, W> initializer, @Nullable Runnable whenClosed) throws Exception {
-        this.whenClosed = whenClosed;
+    <W> Channel<W> open(Initializer<Buffer, Buffer, W> initializer) throws Exception {
         try {
             connection.open();
             ChannelEvents.opened(this);
@@ -193,20 +194,18 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     public void closed() {
         Throwable cause = state().cause();
         Rare more = rare;
-        lease.enter();
+        lease().enter();
         try {
             connection.beginBatch();
             output.refuseWrites();
             if (more != null && more.timers != null) {
                 more.timers.cancelAll();
             }
-            nodes.close(cause);
+            nodes.close(output, cause);
         } finally {
-            lease.exit();
+            lease().exit();
             connection.endBatch();
-            if (whenClosed != null) {
-                whenClosed.run();
-            }
+            origin.whenClosed.run();
             ChannelEvents.closed(this, more != null && more.closedByShutdown);
             futures().connectionClosed(state());
         }
@@ -255,7 +254,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
 
     private void report(Throwable error) {
         // The peer is left out, so that the same error from many peers merges into one line.
-        onLoop(() -> LoopCore.of(loop()).report("closing a channel of " + local, error));
+        onLoop(() -> LoopCore.of(loop()).report("closing a channel of " + origin.local, error));
     }
 
     @Override
@@ -353,7 +352,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     }
 
     Lease lease() {
-        return lease;
+        return output.lease();
     }
 
     NodeList nodes() {
@@ -379,7 +378,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     }
 
     SocketAddress localAddress() {
-        return local;
+        return origin.local;
     }
 
     SocketAddress remoteAddress() {
@@ -439,6 +438,6 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
 
     @Override
     public String toString() {
-        return "Channel[" + local + " <-> " + remoteAddress() + "]";
+        return "Channel[" + origin.local + " <-> " + remoteAddress() + "]";
     }
 }

@@ -3,6 +3,7 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.channel.PipelineRunner.Origin;
 import io.gyre.connection.Acceptor;
 import io.gyre.connection.Addresses;
 import io.gyre.connection.Waiters;
@@ -133,8 +134,11 @@ public final class Server {
         return "Server[" + local + "]";
     }
 
-    /** Counts the connections, and gives each its pipeline. Each runs this when it has closed. */
-    private final class Places implements Acceptor.Owner, Runnable {
+    /** Counts the connections, and gives each its pipeline. */
+    private final class Places implements Acceptor.Owner {
+        /** Even a server that listens on every address is usually reached at one. */
+        private volatile @Nullable Origin lastOrigin;
+
         @Override
         public boolean isFull() {
             return connections.get() >= settings.maxConnections();
@@ -159,18 +163,18 @@ public final class Server {
         }
 
         @Override
-        public void run() {
-            freePlace();
-        }
-
-        @Override
         public void adopt(LoopCore worker, StreamSocket socket, SocketAddress ours, SocketAddress remote)
                 throws IOException {
-            PipelineRunner runner = new PipelineRunner(worker, socket, ours, remote, settings.limits());
+            Origin origin = lastOrigin;
+            if (origin == null || !origin.local().equals(ours)) {
+                origin = new Origin(ours, this::freePlace);
+                lastOrigin = origin;
+            }
+            PipelineRunner runner = new PipelineRunner(worker, socket, origin, remote, settings.limits());
             socket.attach(worker.driver(), runner.connection());
             try {
                 runner.sender().setBackPressure(true);
-                runner.open(settings.initializer(), this);
+                runner.open(settings.initializer());
             } catch (Throwable error) {
                 worker.report("the pipeline of a connection to " + local + " could not be built", error);
             }

@@ -17,7 +17,6 @@ import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
 import java.io.IOException;
 import java.net.SocketOption;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * ends in {@link #crash}, and so costs this connection alone.
  */
 public final class Connection extends LoopMember implements StreamSocket.Listener, Runnable {
-    private static final AtomicIntegerFieldUpdater<Connection> SERVICE_POSTED =
-            AtomicIntegerFieldUpdater.newUpdater(Connection.class, "servicePosted");
-
     private final LoopCore core;
     private final StreamSocket socket;
     private final boolean unixDomain;
@@ -38,9 +34,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     private final ConnectionState state = new ConnectionState();
     private final Sender sender;
     private volatile boolean exemptFromMemoryLimit;
-    private volatile int servicePosted;
     private @Nullable Timing timing;
-    private @Nullable Closer closer;
     private long lastTraffic;
     private boolean hasReceived;
     private boolean hasSent;
@@ -165,8 +159,8 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
             return;
         }
         core.remove(this);
-        if (closer != null) {
-            closer.stop();
+        if (timing != null) {
+            timing.stop();
         }
         guard(() -> sender.discard(state.closedError()));
         guard(listener::closed);
@@ -180,7 +174,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     public void requestService() {
         if (core.inLoop()) {
             core.requestFlush(this);
-        } else if (SERVICE_POSTED.compareAndSet(this, 0, 1)) {
+        } else if (state.setServicePosted(true)) {
             // If the loop is ending and refuses the task, it closes the connection anyway.
             var _ = core.post(this);
         }
@@ -189,7 +183,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     /** The task that another thread's {@link #requestService()} posts. */
     @Override
     public void run() {
-        servicePosted = 0;
+        state.setServicePosted(false);
         guard(() -> {
             listener.inputUnblocked();
             listener.service();
@@ -406,10 +400,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     }
 
     private Closer closer() {
-        if (closer == null) {
-            closer = new Closer(this, unixDomain);
-        }
-        return closer;
+        return timing().closer(unixDomain);
     }
 
     /** Closes the socket in the ordinary way. */

@@ -102,9 +102,10 @@ public final class ConnectionState {
      */
     private static final int RESUME_PENDING = 1 << 8;
 
-    private static final int BY_HANDLER = 1 << 9;
-    private static final int BY_CONNECTION = 1 << 10;
-    private static final int ONE_COUNTED_PAUSE = 1 << 11;
+    private static final int SERVICE_POSTED = 1 << 9;
+    private static final int BY_HANDLER = 1 << 10;
+    private static final int BY_CONNECTION = 1 << 11;
+    private static final int ONE_COUNTED_PAUSE = 1 << 12;
     private static final int PAUSES = -BY_HANDLER;
 
     /** Every phase after FAILED has one of these bits. */
@@ -165,6 +166,11 @@ public final class ConnectionState {
             case OUTPUT_ENDED -> outputOf(word) == Output.LOST ? word : with(word, Output.ENDED);
             case OUTPUT_LOST -> loseOutput(word);
         };
+    }
+
+    /** Whether an event can happen now, if only as a late or repeated one. */
+    boolean isPossible(Event event) {
+        return isPossible(word, event);
     }
 
     private static boolean isPossible(int word, Event event) {
@@ -250,6 +256,12 @@ public final class ConnectionState {
         if ((word & RESUME_PENDING) != 0) {
             WORD.updateAndGet(this, before -> before & ~RESUME_PENDING);
         }
+    }
+
+    /** Notes whether a task is on its way to tell the loop of changes, and returns false if that was known. */
+    boolean setServicePosted(boolean posted) {
+        int before = WORD.getAndUpdate(this, posted ? old -> old | SERVICE_POSTED : old -> old & ~SERVICE_POSTED);
+        return ((before & SERVICE_POSTED) != 0) != posted;
     }
 
     /** Keeps the first cause, unless the socket is already being closed. Returns whether this one was kept. */

@@ -23,8 +23,6 @@ final class SendQueue {
 
     private @Nullable FlushMarks marks;
     private int recheckThreshold = -1;
-    private boolean inFlight;
-    private boolean batching;
 
     SendQueue(Lease lease) {
         sink = BUFFERS.wrap(Chain.RESTING, lease);
@@ -35,7 +33,7 @@ final class SendQueue {
         return pending == Chain.RESTING;
     }
 
-    void borrowChains(SegmentPool pool) {
+    void borrowChains(SegmentPool pool, boolean batching) {
         Chain first = pool.takeChain();
         sending = pool.takeChain();
         pending = first;
@@ -61,7 +59,6 @@ final class SendQueue {
 
     /** Sets whether many small writes may follow, which are faster in the pool's heap scratch. */
     void setBatching(boolean on) {
-        batching = on;
         if (!isResting()) {
             pending.mayUseHeapScratch = on;
             pending.leaveHeapScratch();
@@ -145,15 +142,6 @@ final class SendQueue {
         return requireNonNull(sending.first);
     }
 
-    /** Whether the kernel is using the front of the queue, which must then stay as it is. */
-    boolean isInFlight() {
-        return inFlight;
-    }
-
-    void setInFlight(boolean on) {
-        inFlight = on;
-    }
-
     /** Takes what the kernel has taken off the front. */
     void advance(long bytes) {
         if (currentRegion() == null) {
@@ -164,9 +152,8 @@ final class SendQueue {
         }
     }
 
-    /** Drops everything. Every flush that waits then fails, and so does any later one that needed those bytes. */
+    /** Drops everything, so no send may be in flight. Every flush that waits then fails, and so does any later one that needed those bytes. */
     void discard(Throwable cause) {
-        assert !inFlight : "the kernel still has this memory";
         boolean losesBytes = memoryBytes() > 0;
         pending.clear();
         sending.clear();

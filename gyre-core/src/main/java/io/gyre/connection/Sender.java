@@ -26,6 +26,10 @@ public final class Sender {
     private volatile SendLimits limits;
     private volatile boolean backPressure;
     private byte earlySends;
+    private boolean batching;
+
+    /** Whether the kernel is using the front of the queue, which must then stay as it is. */
+    private boolean inFlight;
 
     Sender(Connection connection, SendLimits limits, Lease lease) {
         this.connection = connection;
@@ -37,7 +41,7 @@ public final class Sender {
     public Buffer sink() {
         SendQueue queue = this.queue;
         if (queue.isResting()) {
-            queue.borrowChains(connection.pool());
+            queue.borrowChains(connection.pool(), batching);
         }
         return queue.sink();
     }
@@ -110,7 +114,7 @@ public final class Sender {
     private void send(boolean urgent) {
         queue.forceRecheck();
         try {
-            for (int count = 0; !queue.isInFlight() && !queue.isEmpty(); count++) {
+            for (int count = 0; !inFlight && !queue.isEmpty(); count++) {
                 if (!connection.state().canSend()) {
                     queue.discard(connection.state().closedError());
                 } else if (count == SENDS_AT_A_TIME) {
@@ -135,7 +139,7 @@ public final class Sender {
     private void sendOnce(boolean urgent) throws IOException {
         long taken = connection.sendFront(queue, urgent);
         if (taken == StreamSocket.IN_FLIGHT) {
-            queue.setInFlight(true);
+            inFlight = true;
         } else {
             sent(taken);
         }
@@ -151,14 +155,14 @@ public final class Sender {
 
     /** The kernel has taken bytes, at once or at the end of a send in flight. */
     void sent(long bytes) {
-        queue.setInFlight(false);
+        inFlight = false;
         connection.recordSent(bytes);
         queue.advance(bytes);
     }
 
     /** A send has failed, at once or in flight. */
     void failSend(IOException error) {
-        queue.setInFlight(false);
+        inFlight = false;
         if (queue.currentRegion() != null && !(error instanceof ConnectionResetException)) {
             // The socket may be sound, and its peer must not take the bytes so far for the whole.
             connection.abort(error);
@@ -266,12 +270,13 @@ public final class Sender {
     }
 
     void setBatching(boolean on) {
+        batching = on;
         queue.setBatching(on);
     }
 
     /** The socket has closed, so the kernel has none of the queue any more. Drops all the output. */
     void discard(Throwable cause) {
-        queue.setInFlight(false);
+        inFlight = false;
         queue.discard(cause);
         writability.hold(-writability.heldBytes(), -writability.heldFileBytes());
         writability.publish(0, 0);

@@ -1,6 +1,7 @@
 package io.gyre.connection;
 
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the timers of one {@link Connection} share: the record of its progress, and the looks at its socket. A
@@ -15,6 +16,8 @@ public final class Timing {
 
     /** How many of them had expired when the current look began, or 0 if there is none. The rest need another. */
     private int covered;
+
+    private @Nullable Closer closer;
 
     Timing(Connection connection, Progress progress) {
         this.connection = connection;
@@ -35,6 +38,21 @@ public final class Timing {
     /** Whether output may be moving in the kernel with no event to say so. */
     public boolean isSending() {
         return connection.sender().hasQueuedOutput() || progress.isWorthSampling();
+    }
+
+    /** The first call starts the close timeout. */
+    Closer closer(boolean unixDomain) {
+        if (closer == null) {
+            closer = new Closer(connection, unixDomain);
+        }
+        return closer;
+    }
+
+    /** The connection has closed. */
+    void stop() {
+        if (closer != null) {
+            closer.stop();
+        }
     }
 
     /** Runs the task of an expired timer behind those of earlier ones, and after a look if it asks for one. */

@@ -29,7 +29,7 @@ class AllocationTest {
                 .allMatch(line -> line.contains(" allocated 0 bytes"));
     }
 
-    private static List<Transport> nativeTransports() {
+    static List<Transport> nativeTransports() {
         return Transport.probeAll().stream()
                 .filter(status -> status.available() && !status.name().equals("nio"))
                 .map(status -> Transport.named(status.name()))

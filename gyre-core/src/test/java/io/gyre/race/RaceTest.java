@@ -3,6 +3,8 @@ package io.gyre.race;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
+import io.gyre.connection.PausesAgainstClose;
+import io.gyre.connection.ProducerAgainstDrain;
 import io.gyre.connection.WritesAcrossThreads;
 import io.gyre.loop.CompletionAgainstListeners;
 import io.gyre.loop.internal.SubmitAgainstShutdown;
@@ -47,7 +49,9 @@ class RaceTest {
                 SubmitAgainstShutdown.class,
                 WakeUpAgainstClose.class,
                 CompletionAgainstListeners.class,
-                WritesAcrossThreads.class);
+                WritesAcrossThreads.class,
+                PausesAgainstClose.class,
+                ProducerAgainstDrain.class);
 
         assertThat(modelCheck(races, INTERLEAVINGS))
                 .contains(races.stream().map(race -> "held: " + race.getName()).toList());
@@ -96,7 +100,19 @@ class RaceTest {
                         WritesAcrossThreads.class,
                         "connection/Mailbox",
                         "STATE.compareAndSet(this, newest, newest.allowedWriter)",
-                        "(state = newest.allowedWriter) != null"));
+                        "(state = newest.allowedWriter) != null"),
+                argumentSet(
+                        "a pause is changed without an atomic step",
+                        PausesAgainstClose.class,
+                        "connection/ConnectionState",
+                        "WORD.compareAndSet(this, before, after)) {\n                return true;",
+                        "(word = after) == after) { return true;"),
+                argumentSet(
+                        "the loop does not announce that the socket is writable again",
+                        ProducerAgainstDrain.class,
+                        "connection/Writability",
+                        "unwritable = false;\n                return true;",
+                        "unwritable = false; return false;"));
     }
 
     @ParameterizedTest

@@ -53,8 +53,9 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     private byte bulkReceivesLeft;
 
     // The send in flight is one or the other. Unless it is queued, it waits for room.
-    private @Nullable Segment sendFirst;
-    private @Nullable FilePart sendFile;
+    /** A {@link Segment} or a {@link FilePart}. They share a field, which saves every connection eight bytes. */
+    private @Nullable Object sendSource;
+
     private long sendBytes;
 
     UringStream(PosixSocket raw, boolean connected) {
@@ -293,7 +294,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     }
 
     private long inFlight(Segment first, long bytes) {
-        sendFirst = first;
+        sendSource = first;
         sendBytes = bytes;
         return IN_FLIGHT;
     }
@@ -306,14 +307,14 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         if (sent > 0) {
             return sent;
         }
-        sendFile = new FilePart(file, position);
+        sendSource = new FilePart(file, position);
         sendBytes = bytes;
         changed();
         return IN_FLIGHT;
     }
 
     private boolean isSending() {
-        return sendFirst != null || sendFile != null;
+        return sendSource != null;
     }
 
     void sendCompleted(int result) {
@@ -358,9 +359,9 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         long sent;
         try {
             Transfers transfers = driver().transfers();
-            sent = sendFile != null
-                    ? transfers.sendFile(raw, sendFile.file, sendFile.position, sendBytes)
-                    : transfers.send(raw, requireNonNull(sendFirst), sendBytes);
+            sent = sendSource instanceof FilePart part
+                    ? transfers.sendFile(raw, part.file, part.position, sendBytes)
+                    : transfers.send(raw, (Segment) requireNonNull(sendSource), sendBytes);
         } catch (IOException e) {
             dropSend();
             listener().sendFailed(e);
@@ -379,8 +380,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     }
 
     private void dropSend() {
-        sendFirst = null;
-        sendFile = null;
+        sendSource = null;
     }
 
     @Override
