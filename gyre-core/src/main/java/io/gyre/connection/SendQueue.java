@@ -97,7 +97,7 @@ final class SendQueue {
     }
 
     /** Puts what was written out of the writers' reach, and returns how many bytes wait in memory. */
-    private long seal() {
+    long seal() {
         forceRecheck();
         if (pending.size > 0) {
             pending.drainTo(sending);
@@ -117,7 +117,7 @@ final class SendQueue {
         return marks == null ? 0 : marks.regionBytes();
     }
 
-    /** Whether anything was written since the last send was prepared. */
+    /** Whether anything was written since the last {@link #seal()}. */
     boolean hasNewBytes() {
         return pending.size > 0;
     }

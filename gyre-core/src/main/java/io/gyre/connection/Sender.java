@@ -112,7 +112,8 @@ public final class Sender {
      * @param urgent whether a driver that gathers the turn's sends into one system call must make an exception
      */
     private void send(boolean urgent) {
-        queue.forceRecheck();
+        // Bytes behind a send in flight must stop counting as new too, or each service would ask for another.
+        queue.seal();
         try {
             for (int count = 0; !inFlight && !queue.isEmpty(); count++) {
                 if (!connection.state().canSend()) {
