@@ -109,7 +109,8 @@ public final class Limits {
 
     /**
      * Refuses a frame that is, or has already grown, longer than {@link #maxFrameBytes()}. For decoders. A negative
-     * length is refused too, since it is an unsigned one that has overflowed. Only -1 passes, which many protocols send for "no value". A length that passes fits an {@code int}.
+     * length is refused too, since it is an unsigned one that has overflowed. Only -1 passes, which many protocols
+     * send for "no value"; so a decoder of 64-bit lengths refuses that one itself. A length that passes fits an int.
      */
     public void checkFrame(long bytes) throws LimitExceededException {
         if (bytes < -1) {

@@ -8,7 +8,7 @@ public enum Timeout {
     /** Nothing was received. It stands still while reading is paused, and ends with the input. */
     READ,
 
-    /** Bytes are queued and the socket took none. */
+    /** Bytes are queued and the peer took none. */
     WRITE,
 
     /** Nothing was received and nothing was sent. */
