@@ -19,6 +19,7 @@
   <modules>
     <module>gyre-core</module>
     <module>gyre-sim</module>
+    <module>gyre-openssl</module>
     <module>gyre-netty</module>
     <module>gyre-micrometer</module>
     <module>gyre-cli</module>
@@ -37,6 +38,7 @@
     <!-- The backstop, in seconds for a whole module, for a test that ignores the interrupt of test.timeout. -->
     <surefire.timeout>1200</surefire.timeout>
     <netty.version>4.2.21.Final</netty.version>
+    <tcnative.version>2.0.85.Final</tcnative.version>
     <junit.version>6.1.3</junit.version>
   </properties>
 

@@ -18,6 +18,7 @@ module io.gyre {
     exports io.gyre.transport;
     exports io.gyre.buffer.internal to
             io.gyre.netty,
+            io.gyre.openssl,
             io.gyre.sim;
     exports io.gyre.driver to
             io.gyre.netty,
@@ -28,4 +29,8 @@ module io.gyre {
     exports io.gyre.loop.internal to
             io.gyre.netty,
             io.gyre.sim;
+    exports io.gyre.tls.internal to
+            io.gyre.openssl;
+
+    uses io.gyre.tls.internal.EngineProvider;
 }

@@ -89,6 +89,8 @@ class ArchitectureTest {
         var gyre = resideInAPackage("io.gyre..");
         check(noClasses()
                 .that(own)
+                .and()
+                .resideOutsideOfPackage("io.gyre.tls.internal") // The seam to the engines.
                 .should()
                 .dependOnClassesThat(describe(
                         "users cannot reach",

@@ -14,13 +14,14 @@ import java.util.List;
 record Published(String artifact, ModuleReference module) {
     static final Path ROOT = Path.of("..");
 
-    /** Every module of the checkout that has a descriptor. */
+    /** Every module of the checkout that has a descriptor and exports something. */
     static List<Published> all() throws IOException {
         try (var directories = Files.list(ROOT)) {
             return directories
                     .filter(directory -> Files.exists(directory.resolve("src/main/java/module-info.java")))
                     .sorted()
                     .map(Published::in)
+                    .filter(published -> !published.packages().isEmpty())
                     .toList();
         }
     }

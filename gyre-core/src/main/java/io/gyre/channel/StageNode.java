@@ -2,6 +2,7 @@ package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.Pinning;
 import io.gyre.connection.ConnectionState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -468,7 +469,7 @@ final class StageNode extends Node {
         for (int i = 0; ownBuffers != null && i < ownBuffers.size(); i++) {
             total += BUFFERS.chain(ownBuffers.get(i)).pinnedBytes();
         }
-        return total;
+        return (Object) stage instanceof Pinning pinning ? total + pinning.pinnedBytes() : total;
     }
 
     @Override

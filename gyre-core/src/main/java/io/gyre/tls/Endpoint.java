@@ -1,17 +1,20 @@
 package io.gyre.tls;
 
+import io.gyre.loop.EventLoop;
+import io.gyre.tls.internal.Handshaker;
 import java.time.Duration;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import javax.net.ssl.SSLEngine;
 
 /** Which end of TLS a connection is, and what its handshake needs from the {@link TlsClient} or {@link TlsServer}. */
 sealed interface Endpoint {
     Duration handshakeTimeout();
 
-    /** A client speaks first, so it has its engine from the start. */
-    record Client(SSLEngine engine, Duration handshakeTimeout) implements Endpoint {}
+    /** A client speaks first, so it makes its handshaker as soon as it knows its loop. */
+    record Client(Function<EventLoop, Handshaker> handshakers, Duration handshakeTimeout) implements Endpoint {}
 
-    /** A server makes its engine once the client's whole hello has come and the handshake has been admitted. */
-    record Server(Function<ClientHello, SSLEngine> engines, HandshakeLimit limit, Duration handshakeTimeout)
+    /** A server makes its handshaker once the client's whole hello has come and the handshake has been admitted. */
+    record Server(
+            BiFunction<ClientHello, EventLoop, Handshaker> handshakers, HandshakeLimit limit, Duration handshakeTimeout)
             implements Endpoint {}
 }

@@ -61,8 +61,8 @@ final class EngineBuffers {
     }
 
     /** Decrypts the whole record that {@code records} starts with. */
-    SSLEngineResult unwrap(SSLEngine engine, Buffer records, Buffer plaintext) throws SSLException {
-        load(records, Records.length(records));
+    SSLEngineResult unwrap(SSLEngine engine, Buffer records, int length, Buffer plaintext) throws SSLException {
+        load(records, length);
         return unload(engine.unwrap(source, targets, 0, 1), records, plaintext);
     }
 

@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.channel.Pause;
 import io.gyre.channel.StageContext;
+import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
+import io.gyre.tls.internal.Handshaker;
+import io.gyre.tls.internal.Loops;
+import io.gyre.tls.internal.RecordLayer;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
-import javax.net.ssl.SSLEngine;
+import java.util.function.Function;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLProtocolException;
@@ -21,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Handshake {
     /** Hears the result. At most one of its methods is called, once. */
     interface Listener {
-        void handshakeSucceeded(SSLEngine engine, TlsSession session);
+        void handshakeSucceeded(RecordLayer engine, TlsSession session);
 
         void handshakeFailed(Throwable cause);
     }
@@ -58,7 +62,7 @@ final class Handshake {
     private int recordCount;
     private @Nullable ClientHello hello;
     private AdmissionQueue.@Nullable Ticket ticket;
-    private @Nullable SSLEngine engine;
+    private @Nullable Handshaker handshaker;
     private @Nullable LoopFuture<HandshakeStep> work;
 
     Handshake(StageContext<Buffer, Buffer> context, Endpoint endpoint, Records records, Listener listener) {
@@ -74,11 +78,27 @@ final class Handshake {
     void begin() {
         context.demandInput(true);
         if (endpoint instanceof Endpoint.Client client) {
-            engine = client.engine();
-            offload(nextStep(true));
+            start(client.handshakers());
         } else {
             clock.start();
         }
+    }
+
+    private void start(Function<EventLoop, Handshaker> handshakers) {
+        try {
+            handshaker = handshakers.apply(context.channel().loop());
+        } catch (RuntimeException e) {
+            // This is the user's mistake and not the peer's, so it goes on to be logged.
+            cancel();
+            throw e;
+        }
+        Loops.charge(context.channel().loop(), handshaker.nativeBytes());
+        offload(nextStep());
+    }
+
+    /** What the engine may hold outside the heap, which counts against the group's limit. */
+    int nativeBytes() {
+        return handshaker == null ? 0 : handshaker.nativeBytes();
     }
 
     /** Whether a step is under way, which may yet finish the handshake or find the peer's alert. */
@@ -86,10 +106,11 @@ final class Handshake {
         return state == State.WORKING;
     }
 
-    /** The engine, if there is one and the loop may use it now. */
-    @Nullable
-    SSLEngine idleEngine() {
-        return state == State.AWAITING_PEER ? engine : null;
+    /** Appends what tells the peer that this side has given up, if there is an engine and the loop may use it now. */
+    void closeOutput(Buffer output) throws SSLException {
+        if (state == State.AWAITING_PEER) {
+            requireNonNull(handshaker).closeOutput(output);
+        }
     }
 
     /** Takes at most one record, because what follows the handshake's last is not the handshake's to read. */
@@ -122,17 +143,13 @@ final class Handshake {
             if (endsHello) {
                 queue((Endpoint.Server) endpoint);
             }
-        } else if (mayBeAlert) {
-            // A reset often follows an alert. If the alert were still off the loop then, the reset would be the cause.
-            HandshakeStep step = nextStep(false);
-            step.decryptInput(EngineBuffers.ofThisLoop());
-            if (step.failure() != null) {
+        } else if (mayBeAlert || !needsNoAnswer) {
+            HandshakeStep step = nextStep();
+            if (step.runQuickly(mayBeAlert)) {
                 apply(step);
             } else {
                 offload(step);
             }
-        } else if (!needsNoAnswer) {
-            offload(nextStep(false));
         }
     }
 
@@ -146,19 +163,12 @@ final class Handshake {
 
     private void admitted(Endpoint.Server server) {
         if (state == State.QUEUED) {
-            try {
-                engine = server.engines().apply(requireNonNull(hello));
-            } catch (RuntimeException e) {
-                // This is the user's mistake and not the peer's, so it goes on to be logged.
-                cancel();
-                throw e;
-            }
-            offload(nextStep(true));
+            start(loop -> server.handshakers().apply(requireNonNull(hello), loop));
         }
     }
 
-    private HandshakeStep nextStep(boolean first) {
-        return new HandshakeStep(requireNonNull(engine), new Buffer().write(received.readBytes()), first);
+    private HandshakeStep nextStep() {
+        return new HandshakeStep(requireNonNull(handshaker), new Buffer().write(received.readBytes()));
     }
 
     private void offload(HandshakeStep step) {
@@ -182,22 +192,34 @@ final class Handshake {
 
     private void apply(HandshakeStep step) {
         boolean sends = !step.output().isEmpty();
-        TlsSession session = step.finishedHandshake() ? new TlsSession(requireNonNull(engine)) : null;
-        if (session != null && hello != null && !hello.namesServer() && session.serverName() != null) {
+        Handshaker.Result result =
+                step.finishedHandshake() ? requireNonNull(handshaker).finish() : null;
+        if (result != null
+                && hello != null
+                && !hello.namesServer()
+                && result.agreement().serverName() != null) {
+            result.records().dispose();
             // Only a user's SSLContext can get here, as it has one session cache for clients with and without a name.
             fail(new SSLHandshakeException("the client named no server, but resumed a session that was made for one"));
             return;
         }
-        if (sends) {
-            context.write(step.output());
+        try {
+            if (sends) {
+                context.write(step.output());
+            }
+        } catch (RuntimeException | Error e) {
+            if (result != null) {
+                result.records().dispose();
+            }
+            throw e;
         }
         Exception failure = step.failure();
         if (failure != null) {
             fail(failure);
-        } else if (session != null) {
+        } else if (result != null) {
             cancel();
             context.retryInput();
-            listener.handshakeSucceeded(requireNonNull(engine), session);
+            listener.handshakeSucceeded(result.records(), new TlsSession(result.agreement()));
         } else {
             awaitPeer(sends);
         }
@@ -252,6 +274,11 @@ final class Handshake {
         }
         if (work != null) {
             work.cancel(true);
+        }
+        if (handshaker != null) {
+            Loops.charge(context.channel().loop(), -handshaker.nativeBytes());
+            handshaker.dispose();
+            handshaker = null;
         }
         clock.stop();
         pause.resume();

@@ -72,7 +72,8 @@ final class IdentityKeyManager extends X509ExtendedKeyManager {
         return first(defaults, Arrays.asList(keyTypes));
     }
 
-    private List<Integer> candidates(@Nullable String name) {
+    /** The indexes of the identities that may answer for a name, the most preferred first. */
+    List<Integer> candidates(@Nullable String name) {
         if (name == null) {
             return defaults;
         }

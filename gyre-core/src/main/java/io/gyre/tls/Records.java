@@ -1,8 +1,10 @@
 package io.gyre.tls;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.tls.internal.Alert;
+import io.gyre.tls.internal.AlertException;
+import io.gyre.tls.internal.RecordLayer;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a connection's input into TLS records, so that the engine is only ever handed a whole one. */
@@ -11,7 +13,7 @@ final class Records {
     static final int ALERT = 21;
     static final int HANDSHAKE = 22;
     static final int HEADER = 5;
-    static final int MAX_PLAINTEXT = 16 * 1024;
+    static final int MAX_PLAINTEXT = RecordLayer.MAX_PLAINTEXT;
 
     private static final int APPLICATION_DATA = 23;
     private static final int MAJOR_VERSION = 3;
@@ -73,11 +75,14 @@ final class Records {
         int size = bytes.size();
         int type = size > 0 ? bytes.getByte(0) : HANDSHAKE;
         if (type < CHANGE_CIPHER_SPEC || type > APPLICATION_DATA || (size > 1 && bytes.getByte(1) != MAJOR_VERSION)) {
-            throw new SSLProtocolException("the peer sent something that is not a TLS record; is it using plaintext?");
+            throw new AlertException(
+                    Alert.UNEXPECTED_MESSAGE,
+                    "the peer sent something that is not a TLS record; is it using plaintext?");
         }
         int body = size < HEADER ? 0 : Short.toUnsignedInt(bytes.getShort(3));
         if (body > MAX_BODY) {
-            throw new SSLProtocolException("the peer sent a record of " + body + " bytes; TLS allows " + MAX_BODY);
+            throw new AlertException(
+                    Alert.RECORD_OVERFLOW, "the peer sent a record of " + body + " bytes; TLS allows " + MAX_BODY);
         }
         return HEADER + body;
     }

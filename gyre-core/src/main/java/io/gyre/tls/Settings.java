@@ -2,19 +2,33 @@ package io.gyre.tls;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gyre.tls.internal.Policy.Role;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SNIMatcher;
+import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.StandardConstants;
+import org.jspecify.annotations.Nullable;
 
 /** What servers and clients set alike. No versions means those of the supported ones that the context enables. */
 record Settings(List<String> versions, List<String> alpn, Duration handshakeTimeout, Consumer<SSLParameters> custom) {
-    static final Settings DEFAULT = new Settings(List.of(), List.of(), Duration.ofSeconds(10), _ -> {});
-
-    private static final List<String> SUPPORTED = List.of("TLSv1.3", "TLSv1.2");
     private static final int MAX_ALPN_BYTES = 255;
+
+    /** The JDK compares a resumed session's name with the one that is asked for only if a matcher has accepted it. */
+    private static final SNIMatcher ANY_NAME = new SNIMatcher(StandardConstants.SNI_HOST_NAME) {
+        @Override
+        public boolean matches(SNIServerName name) {
+            return true;
+        }
+    };
+
+    static final Settings DEFAULT = new Settings(List.of(), List.of(), Duration.ofSeconds(10), _ -> {});
+    static final List<String> SUPPORTED = List.of("TLSv1.3", "TLSv1.2");
 
     Settings withVersions(String... names) {
         List<String> wanted = List.of(names);
@@ -47,8 +61,16 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
         return new Settings(versions, alpn, handshakeTimeout, custom.andThen(requireNonNull(more, "change")));
     }
 
-    /** Sets up an engine whose mode is set. The user's changes come last, so that they can undo any default. */
-    void configure(SSLEngine engine, Consumer<SSLParameters> ofThisSide) {
+    boolean isCustomised() {
+        return custom != DEFAULT.custom;
+    }
+
+    /**
+     * Returns the parameters for an engine whose mode is set, without the user's changes.
+     *
+     * @param name what a client asks for through SNI
+     */
+    SSLParameters usualParameters(SSLEngine engine, Role role, @Nullable SNIHostName name) {
         SSLParameters parameters = engine.getSSLParameters();
         parameters.setProtocols(
                 versions.isEmpty()
@@ -59,8 +81,19 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
         if (!alpn.isEmpty()) {
             parameters.setApplicationProtocols(alpn.toArray(String[]::new));
         }
-        ofThisSide.accept(parameters);
-        custom.accept(parameters);
-        engine.setSSLParameters(parameters);
+        if (role == Role.CLIENT) {
+            parameters.setEndpointIdentificationAlgorithm("HTTPS");
+            // Left to itself, the JDK sends no name that lacks a dot.
+            parameters.setServerNames(name == null ? List.of() : List.of(name));
+        } else if (parameters.getSNIMatchers() == null
+                || parameters.getSNIMatchers().isEmpty()) {
+            parameters.setSNIMatchers(List.of(ANY_NAME));
+        }
+        if (role == Role.SERVER_REQUIRING_CERTIFICATE) {
+            parameters.setNeedClientAuth(true);
+        } else if (role == Role.SERVER_REQUESTING_CERTIFICATE) {
+            parameters.setWantClientAuth(true);
+        }
+        return parameters;
     }
 }

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Channel;
 import io.gyre.loop.LoopFuture;
+import io.gyre.tls.internal.Policy.Role;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
@@ -79,17 +79,15 @@ public final class TlsClient {
         credentials.replace(context);
     }
 
+    /** {@return the engine of new connections, which says why if it is not the one that was preferred} */
+    public TlsEngine engine() {
+        return credentials.engines().inUse();
+    }
+
     private TlsStage stage(String host, int port) {
         SNIHostName name = isAddress(host) ? null : serverName(host);
-        SSLEngine engine =
-                credentials.contexts().main().createSSLEngine(name == null ? host : name.getAsciiName(), port);
-        engine.setUseClientMode(true);
-        settings.configure(engine, parameters -> {
-            parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            // Left to itself, the JDK sends no name that lacks a dot.
-            parameters.setServerNames(name == null ? List.of() : List.of(name));
-        });
-        return new TlsStage(new Endpoint.Client(engine, settings.handshakeTimeout()));
+        return new TlsStage(
+                new Endpoint.Client(credentials.engines().connect(host, port, name), settings.handshakeTimeout()));
     }
 
     static boolean isAddress(String host) {
@@ -116,6 +114,7 @@ public final class TlsClient {
         private final @Nullable Trust trust;
         private List<Identity> identities = List.of();
         private Settings settings = Settings.DEFAULT;
+        private @Nullable TlsEngine engine;
 
         private Builder(@Nullable SSLContext context, @Nullable Trust trust) {
             this.context = context;
@@ -149,6 +148,12 @@ public final class TlsClient {
             return this;
         }
 
+        /** Sets the engine. It is {@link TlsEngine#auto()} by default. */
+        public Builder engine(TlsEngine choice) {
+            engine = requireNonNull(choice, "engine");
+            return this;
+        }
+
         /** Changes each connection's parameters, such as its cipher suites, after every other setting is applied. */
         public Builder parameters(Consumer<SSLParameters> change) {
             settings = settings.withCustom(change);
@@ -157,12 +162,11 @@ public final class TlsClient {
 
         /** {@return the client} A setting that the engine refuses throws here, not at the first connection. */
         public TlsClient build() {
+            TlsEngine wanted = engine != null ? engine : TlsEngine.auto();
             var credentials = context != null
-                    ? new Credentials(context, Purpose.SERVERS)
-                    : new Credentials(identities, trust, Purpose.SERVERS);
-            var client = new TlsClient(credentials, settings);
-            var _ = client.stage("localhost", 0);
-            return client;
+                    ? new Credentials(wanted, settings, Role.CLIENT, context)
+                    : new Credentials(wanted, settings, Role.CLIENT, identities, trust);
+            return new TlsClient(credentials, settings);
         }
     }
 }

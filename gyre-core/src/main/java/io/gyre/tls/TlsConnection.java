@@ -1,22 +1,18 @@
 package io.gyre.tls;
 
 import static java.util.Objects.requireNonNull;
-import static javax.net.ssl.SSLEngineResult.HandshakeStatus.FINISHED;
-import static javax.net.ssl.SSLEngineResult.HandshakeStatus.NEED_TASK;
-import static javax.net.ssl.SSLEngineResult.HandshakeStatus.NEED_WRAP;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.channel.StageContext;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
+import io.gyre.tls.internal.Alert;
+import io.gyre.tls.internal.AlertException;
+import io.gyre.tls.internal.Loops;
+import io.gyre.tls.internal.RecordLayer;
 import java.time.Duration;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLEngineResult;
-import javax.net.ssl.SSLEngineResult.HandshakeStatus;
-import javax.net.ssl.SSLEngineResult.Status;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
-import javax.net.ssl.SSLProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +49,11 @@ final class TlsConnection implements Handshake.Listener {
     /** Present exactly while the state is {@code HANDSHAKING}. */
     private @Nullable Handshake handshake;
 
-    /** Present once the handshake has succeeded. */
-    private @Nullable SSLEngine engine;
+    /** Present exactly while the state is {@code ESTABLISHED} or {@code INPUT_CLOSED}. */
+    private @Nullable RecordLayer engine;
+
+    /** How much of the engine's native memory is counted against the group's limit. */
+    private int chargedBytes;
 
     TlsConnection(StageContext<Buffer, Buffer> context) {
         this.context = context;
@@ -83,13 +82,31 @@ final class TlsConnection implements Handshake.Listener {
             handshake.cancel();
             handshake = null;
         }
+        if (next == State.CLOSED && engine != null) {
+            engine.dispose();
+            engine = null;
+        }
+        chargeNativeMemory();
+    }
+
+    private void chargeNativeMemory() {
+        int bytes = engine == null ? 0 : engine.nativeBytes();
+        if (bytes != chargedBytes) {
+            Loops.charge(context.channel().loop(), bytes - chargedBytes);
+            chargedBytes = bytes;
+        }
+    }
+
+    /** What this connection holds outside the heap and the pools. */
+    int nativeBytes() {
+        return handshake != null ? handshake.nativeBytes() : chargedBytes;
     }
 
     private boolean mayEncrypt() {
         return state == State.ESTABLISHED || state == State.INPUT_CLOSED;
     }
 
-    private SSLEngine engine() {
+    private RecordLayer engine() {
         return requireNonNull(engine);
     }
 
@@ -101,7 +118,7 @@ final class TlsConnection implements Handshake.Listener {
     }
 
     @Override
-    public void handshakeSucceeded(SSLEngine ready, TlsSession agreed) {
+    public void handshakeSucceeded(RecordLayer ready, TlsSession agreed) {
         engine = ready;
         moveTo(State.ESTABLISHED);
         session.succeed(agreed);
@@ -157,31 +174,17 @@ final class TlsConnection implements Handshake.Listener {
         if (record.getByte(0) == Records.HANDSHAKE) {
             throw renegotiation();
         }
-        SSLEngineResult result = EngineBuffers.ofThisLoop().unwrap(engine(), record, produced);
-        if (result.bytesProduced() > 0) {
+        boolean goesOn = engine().decrypt(record, Records.length(record), produced);
+        if (!produced.isEmpty()) {
             context.deliver(produced);
         }
-        if (result.getStatus() == Status.CLOSED) {
+        if (!goesOn) {
             moveTo(State.INPUT_CLOSED);
             context.endInput();
-        } else if (result.bytesConsumed() == 0) {
-            throw EngineBuffers.noProgress(result);
         }
-        answer(result.getHandshakeStatus());
-    }
-
-    /** Sends what the engine has to say in reply to a record, such as a key update of its own. */
-    private void answer(HandshakeStatus first) throws SSLException {
-        HandshakeStatus status = first;
-        while (status == NEED_WRAP || status == FINISHED) {
-            status = status == FINISHED
-                    ? engine().getHandshakeStatus()
-                    : EngineBuffers.ofThisLoop().wrapOwnRecord(engine(), produced);
-        }
+        engine().answer(produced);
         sendProduced();
-        if (status == NEED_TASK) {
-            throw renegotiation();
-        }
+        chargeNativeMemory();
     }
 
     /** The stream below has ended, though records that came before its end may still be unread. */
@@ -224,31 +227,24 @@ final class TlsConnection implements Handshake.Listener {
         tryToEncrypt(1);
     }
 
-    private void tryToEncrypt(int least) {
+    private void tryToEncrypt(int multiple) {
         try {
             if (mayEncrypt()) {
-                encrypt(least);
+                encrypt(multiple);
             }
         } catch (SSLException | RuntimeException e) {
             engineFailed(e);
         }
     }
 
-    /** Sends records for as long as at least so many bytes are gathered. */
-    private void encrypt(int least) throws SSLException {
-        int before = gathered.size();
-        while (gathered.size() >= least) {
-            SSLEngineResult result =
-                    EngineBuffers.ofThisLoop().wrap(engine(), gathered, Records.MAX_PLAINTEXT, produced);
-            if (result.bytesProduced() == 0 && result.getHandshakeStatus() != FINISHED) {
-                throw result.getStatus() == Status.CLOSED
-                        ? new SSLException("cannot send " + gathered.size() + " more bytes: the peer has closed TLS in"
-                                + " both directions, as any close does under TLS 1.2")
-                        : EngineBuffers.noProgress(result);
-            }
+    /** Sends what is gathered, down to a multiple of so many bytes. */
+    private void encrypt(int multiple) throws SSLException {
+        int length = gathered.size() - gathered.size() % multiple;
+        if (length > 0) {
+            engine().encrypt(gathered, length, produced);
+            sendProduced();
+            context.release(length);
         }
-        sendProduced();
-        context.release(before - gathered.size());
     }
 
     private void sendProduced() {
@@ -263,25 +259,27 @@ final class TlsConnection implements Handshake.Listener {
         if (state == State.HANDSHAKING) {
             var _ = session.addListener(_ -> context.execute(this::shutdownOutput));
         } else if (mayEncrypt()) {
-            sendCloseNotify(engine());
+            sendCloseNotify();
             context.shutdownOutput();
         }
     }
 
     void close() {
-        SSLEngine usable = handshake != null ? handshake.idleEngine() : mayEncrypt() ? engine : null;
         // A close with a cause may have cut the stream short, and a close_notify would say that it is whole.
-        if (usable != null && context.closeCause() == null) {
-            sendCloseNotify(usable);
+        if (state != State.CLOSED && context.closeCause() == null) {
+            sendCloseNotify();
         }
         markClosed(null);
         context.close();
     }
 
-    private void sendCloseNotify(SSLEngine usable) {
+    private void sendCloseNotify() {
         try {
-            usable.closeOutbound();
-            EngineBuffers.ofThisLoop().wrapLastRecords(usable, produced);
+            if (handshake != null) {
+                handshake.closeOutput(produced);
+            } else {
+                engine().closeOutput(produced);
+            }
             sendProduced();
         } catch (SSLException | RuntimeException e) {
             fail(e);
@@ -291,7 +289,9 @@ final class TlsConnection implements Handshake.Listener {
     /** Sends the alert that the engine has ready, if any. It never sends close_notify, which would claim a clean end. */
     private void engineFailed(Exception cause) {
         if (mayEncrypt()) {
-            EngineBuffers.ofThisLoop().wrapAlert(engine(), produced);
+            // The session of a connection that has failed must not be resumed.
+            session.resultNow().sslSession().invalidate();
+            engine().abort(cause, produced);
             sendProduced();
         }
         fail(cause);
@@ -304,7 +304,7 @@ final class TlsConnection implements Handshake.Listener {
         context.fail(cause);
     }
 
-    /** Also calls off the handshake, if it is still going on. Later calls do nothing. */
+    /** Also disposes of the engine, and calls off the handshake if it is still going on. Later calls do nothing. */
     void markClosed(@Nullable Throwable cause) {
         if (state != State.CLOSED) {
             moveTo(State.CLOSED);
@@ -319,6 +319,6 @@ final class TlsConnection implements Handshake.Listener {
 
     /** Renegotiation would let a peer spend our processor at will, and become somebody else in mid-stream. */
     static SSLException renegotiation() {
-        return new SSLProtocolException("the peer asked to renegotiate, which is not supported");
+        return new AlertException(Alert.UNEXPECTED_MESSAGE, "the peer asked to renegotiate, which is not supported");
     }
 }

@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Channel;
 import io.gyre.loop.LoopFuture;
+import io.gyre.tls.internal.Policy.Role;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import javax.net.ssl.SNIMatcher;
-import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
-import javax.net.ssl.StandardConstants;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,30 +18,16 @@ import org.jspecify.annotations.Nullable;
  * rotation applies to new connections, which cannot resume earlier sessions, and leaves open ones alone.
  */
 public final class TlsServer {
-    private enum ClientAuth {
-        NONE,
-        REQUESTED,
-        REQUIRED
-    }
-
-    /** The JDK compares a resumed session's name with the one that is asked for only if a matcher has accepted it. */
-    private static final SNIMatcher ANY_NAME = new SNIMatcher(StandardConstants.SNI_HOST_NAME) {
-        @Override
-        public boolean matches(SNIServerName name) {
-            return true;
-        }
-    };
-
     private final Credentials credentials;
     private final Settings settings;
-    private final ClientAuth clientAuth;
+    private final Role role;
     private final HandshakeLimit limit;
 
-    private TlsServer(Credentials credentials, Settings settings, ClientAuth clientAuth, HandshakeLimit limit) {
+    private TlsServer(Credentials credentials, Settings settings, Role role, HandshakeLimit limit) {
         this.limit = limit;
         this.credentials = credentials;
         this.settings = settings;
-        this.clientAuth = clientAuth;
+        this.role = role;
     }
 
     /** {@return a server with one identity and the default settings} */
@@ -97,7 +80,7 @@ public final class TlsServer {
 
     /** Replaces the authorities for client certificates, which the server must have been built to ask for. */
     public void rotate(Trust clients) {
-        if (clientAuth == ClientAuth.NONE) {
+        if (role == Role.SERVER) {
             throw new IllegalStateException("this server does not ask for client certificates");
         }
         credentials.replace(clients);
@@ -108,29 +91,13 @@ public final class TlsServer {
         credentials.replace(context);
     }
 
-    private TlsStage stage() {
-        Credentials.Contexts contexts = credentials.contexts();
-        return new TlsStage(new Endpoint.Server(
-                hello -> newEngine(hello.namesServer() ? contexts.main() : contexts.withoutServerName()),
-                limit,
-                settings.handshakeTimeout()));
+    /** {@return the engine of new connections, which says why if it is not the one that was preferred} */
+    public TlsEngine engine() {
+        return credentials.engines().inUse();
     }
 
-    private SSLEngine newEngine(SSLContext context) {
-        SSLEngine engine = context.createSSLEngine();
-        engine.setUseClientMode(false);
-        settings.configure(engine, parameters -> {
-            if (parameters.getSNIMatchers() == null
-                    || parameters.getSNIMatchers().isEmpty()) {
-                parameters.setSNIMatchers(List.of(ANY_NAME));
-            }
-            if (clientAuth == ClientAuth.REQUIRED) {
-                parameters.setNeedClientAuth(true);
-            } else if (clientAuth == ClientAuth.REQUESTED) {
-                parameters.setWantClientAuth(true);
-            }
-        });
-        return engine;
+    private TlsStage stage() {
+        return new TlsStage(new Endpoint.Server(credentials.engines()::accept, limit, settings.handshakeTimeout()));
     }
 
     private static List<Identity> atLeastOne(List<Identity> identities) {
@@ -145,8 +112,9 @@ public final class TlsServer {
         private final @Nullable SSLContext context;
         private final List<Identity> identities;
         private @Nullable Trust trust;
-        private ClientAuth clientAuth = ClientAuth.NONE;
+        private Role role = Role.SERVER;
         private Settings settings = Settings.DEFAULT;
+        private @Nullable TlsEngine engine;
         private int maxHandshakes = HandshakeLimit.defaultMax();
 
         private Builder(@Nullable SSLContext context, List<Identity> identities) {
@@ -156,21 +124,21 @@ public final class TlsServer {
 
         /** Admits only clients that show a certificate from these authorities. */
         public Builder requireClientCertificate(Trust clients) {
-            return ask(ClientAuth.REQUIRED, clients);
+            return ask(Role.SERVER_REQUIRING_CERTIFICATE, clients);
         }
 
         /** Admits clients that show a certificate from these authorities, and those that show none. */
         public Builder requestClientCertificate(Trust clients) {
-            return ask(ClientAuth.REQUESTED, clients);
+            return ask(Role.SERVER_REQUESTING_CERTIFICATE, clients);
         }
 
-        private Builder ask(ClientAuth how, Trust clients) {
+        private Builder ask(Role how, Trust clients) {
             if (context != null) {
                 throw new IllegalStateException("an SSLContext has its own trust; to ask for client certificates, use"
                         + " parameters(p -> p.setNeedClientAuth(true))");
             }
             trust = requireNonNull(clients, "clients");
-            clientAuth = how;
+            role = how;
             return this;
         }
 
@@ -208,6 +176,12 @@ public final class TlsServer {
             return this;
         }
 
+        /** Sets the engine. It is {@link TlsEngine#auto()} by default. */
+        public Builder engine(TlsEngine choice) {
+            engine = requireNonNull(choice, "engine");
+            return this;
+        }
+
         /** Changes each connection's parameters, such as its cipher suites, after every other setting is applied. */
         public Builder parameters(Consumer<SSLParameters> change) {
             settings = settings.withCustom(change);
@@ -216,12 +190,11 @@ public final class TlsServer {
 
         /** {@return the server} A setting that the engine refuses throws here, not at the first connection. */
         public TlsServer build() {
+            TlsEngine wanted = engine != null ? engine : TlsEngine.auto();
             var credentials = context != null
-                    ? new Credentials(context, Purpose.CLIENTS)
-                    : new Credentials(identities, trust, Purpose.CLIENTS);
-            var server = new TlsServer(credentials, settings, clientAuth, new HandshakeLimit(maxHandshakes));
-            var _ = server.newEngine(credentials.contexts().main());
-            return server;
+                    ? new Credentials(wanted, settings, role, context)
+                    : new Credentials(wanted, settings, role, identities, trust);
+            return new TlsServer(credentials, settings, role, new HandshakeLimit(maxHandshakes));
         }
     }
 }

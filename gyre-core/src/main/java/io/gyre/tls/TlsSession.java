@@ -1,9 +1,9 @@
 package io.gyre.tls;
 
+import io.gyre.tls.internal.Agreement;
 import java.security.cert.X509Certificate;
 import java.util.Arrays;
 import java.util.List;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -13,33 +13,30 @@ import org.jspecify.annotations.Nullable;
  * Tls#session} has it from then on. Any thread may use it.
  */
 public final class TlsSession {
-    private final SSLSession session;
-    private final @Nullable String applicationProtocol;
+    private final Agreement agreement;
 
-    TlsSession(SSLEngine engine) {
-        session = engine.getSession();
-        String agreed = engine.getApplicationProtocol();
-        applicationProtocol = agreed == null || agreed.isEmpty() ? null : agreed;
+    TlsSession(Agreement agreement) {
+        this.agreement = agreement;
     }
 
     /** {@return "TLSv1.3" or "TLSv1.2"} */
     public String version() {
-        return session.getProtocol();
+        return sslSession().getProtocol();
     }
 
     /** {@return the cipher suite's standard name} */
     public String cipherSuite() {
-        return session.getCipherSuite();
+        return sslSession().getCipherSuite();
     }
 
     /** {@return the protocol agreed through ALPN, or null if either side named none} */
     public @Nullable String applicationProtocol() {
-        return applicationProtocol;
+        return agreement.applicationProtocol();
     }
 
     /** {@return the host that the client asked for through SNI, in lower case, or null} A client may ask for any. */
     public @Nullable String serverName() {
-        return IdentityKeyManager.requestedName(session);
+        return agreement.serverName();
     }
 
     /**
@@ -48,7 +45,7 @@ public final class TlsSession {
      */
     public List<X509Certificate> peerCertificates() {
         try {
-            return Arrays.stream(session.getPeerCertificates())
+            return Arrays.stream(sslSession().getPeerCertificates())
                     .map(X509Certificate.class::cast)
                     .toList();
         } catch (SSLPeerUnverifiedException _) {
@@ -56,9 +53,14 @@ public final class TlsSession {
         }
     }
 
-    /** {@return the JDK's view of the session} */
+    /** {@return the name of the {@link TlsEngine} that serves this connection} */
+    public String engine() {
+        return agreement.engine();
+    }
+
+    /** {@return the session in the JDK's terms} On the OpenSSL engine it has no id and no session context. */
     public SSLSession sslSession() {
-        return session;
+        return agreement.session();
     }
 
     @Override

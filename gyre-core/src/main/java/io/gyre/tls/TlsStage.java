@@ -6,15 +6,18 @@ import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Channel;
 import io.gyre.channel.StageContext;
 import io.gyre.loop.LoopFuture;
+import io.gyre.tls.internal.HoldsNativeMemory;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** The stage that users add. It exists before its connection does, and leaves the work to a {@link TlsConnection}. */
-final class TlsStage implements ByteFilter {
+final class TlsStage implements ByteFilter, HoldsNativeMemory {
     /** The stage that joined a channel last, which is the innermost. */
     static final AttributeKey<TlsStage> KEY = new AttributeKey<>("tls");
 
-    private final Endpoint endpoint;
+    /** Null once it is in use, so that an old connection does not keep the keys that were rotated out. */
+    private @Nullable Endpoint endpoint;
+
     private @Nullable TlsConnection connection;
     private @Nullable TlsStage outer;
     private boolean stopRequested;
@@ -67,15 +70,18 @@ final class TlsStage implements ByteFilter {
     @Override
     public void onOpen(StageContext<Buffer, Buffer> context) {
         // Stages are made on one thread and may be misused on several, so the claim is atomic.
+        Endpoint claimed;
         synchronized (this) {
-            if (connection != null) {
+            claimed = endpoint;
+            endpoint = null;
+            if (claimed == null) {
                 throw new IllegalStateException("a TLS stage serves one connection; call newStage() for each");
             }
             connection = new TlsConnection(context);
         }
         outer = context.channel().get(KEY);
         context.channel().set(KEY, this);
-        connection().begin(endpoint);
+        connection().begin(claimed);
     }
 
     @Override
@@ -117,8 +123,8 @@ final class TlsStage implements ByteFilter {
         } else if (!connection().isBetweenRecords()) {
             error = new SSLException("TLS was stopped while the peer was sending a record");
         }
+        connection().markClosed(error);
         if (error != null) {
-            connection().markClosed(error);
             throw error;
         }
     }
@@ -128,6 +134,11 @@ final class TlsStage implements ByteFilter {
         if (connection().serves(context)) {
             connection().markClosed(cause);
         }
+    }
+
+    @Override
+    public long pinnedBytes() {
+        return connection == null ? 0 : connection.nativeBytes();
     }
 
     private TlsConnection connection() {

@@ -2,6 +2,7 @@ package io.gyre.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.abort;
 
@@ -61,6 +62,11 @@ final class OpenSsl implements AutoCloseable {
             }
         }
         return fail("openssl ended without saying " + text + ":\n" + transcript);
+    }
+
+    /** Checks what has been read of its output so far. */
+    void expectSaid(String text) {
+        assertTrue(transcript.indexOf(text) >= 0, () -> "openssl did not say " + text + ":\n" + transcript);
     }
 
     /** Ends its input, and waits for it to finish. */

@@ -88,9 +88,12 @@ class TlsHandshakeTest {
             Peer tcp = rig.accept(listener);
             var peer = TlsPeer.server(tcp, AUTHORITY.issueExpired("localhost").sslContext(), version);
 
-            assertSays(
-                    "Received fatal alert: certificate_",
-                    assertThrows(SSLException.class, peer.socket()::startHandshake));
+            SSLException refusal = assertThrows(SSLException.class, peer.socket()::startHandshake);
+            // Under TLS 1.3 libssl sends this alert unencrypted, and the JDK's socket cannot read it. Gyre's servers
+            // can, and EnginePairsTest checks what they get.
+            if (!(version.equals(TLS13) && CLIENT.engine().name().equals("openssl"))) {
+                assertSays("Received fatal alert: certificate_", refusal);
+            }
             tcp.expectEnd();
             tcp.close();
             var cause = probe.expectFailure(SSLHandshakeException.class);

@@ -59,7 +59,8 @@ public final class MemoryBudget {
         }
     }
 
-    void add(long bytes) {
+    /** Counts memory that was allocated, or with a negative number freed. */
+    public void add(long bytes) {
         allocated.addAndGet(bytes);
     }
 }

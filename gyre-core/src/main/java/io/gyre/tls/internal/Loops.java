@@ -1,0 +1,18 @@
+package io.gyre.tls.internal;
+
+import io.gyre.loop.EventLoop;
+import io.gyre.loop.internal.LoopCore;
+
+/** What the stage needs from a loop beyond its public API. */
+public final class Loops {
+    private Loops() {}
+
+    public static boolean isSimulated(EventLoop loop) {
+        return LoopCore.of(loop).isSimulated();
+    }
+
+    /** Counts an engine's native memory against the limit of the loop's group, or with a negative number stops. */
+    public static void charge(EventLoop loop, long bytes) {
+        LoopCore.of(loop).pool().budget().add(bytes);
+    }
+}
