@@ -5,6 +5,7 @@ import io.gyre.channel.Channel;
 import io.gyre.channel.Pipeline;
 import io.gyre.codec.Codecs;
 import io.gyre.tls.Identity;
+import io.gyre.tls.TlsEngine;
 import io.gyre.tls.TlsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -21,6 +22,8 @@ final class EchoCommand implements Command {
     private static final Option TLS_CERT =
             new Option("--tls-cert", "FILE", null, "serve TLS with this PEM certificate chain");
     private static final Option TLS_KEY = new Option("--tls-key", "FILE", null, "the certificate's PEM private key");
+    private static final Option TLS_ENGINE =
+            new Option("--tls-engine", "auto|openssl|jdk", "auto", "the system's libssl, or the JDK's own TLS");
 
     @Override
     public String name() {
@@ -40,6 +43,7 @@ final class EchoCommand implements Command {
                 FORMAT,
                 TLS_CERT,
                 TLS_KEY,
+                TLS_ENGINE,
                 Service.TRANSPORT,
                 Service.THREADS,
                 Service.MAX_CONNECTIONS,
@@ -50,7 +54,8 @@ final class EchoCommand implements Command {
     public void run(Arguments arguments) throws UsageException, IOException, InterruptedException {
         var address = new InetSocketAddress(arguments.text(HOST), arguments.number(PORT, 0, Arguments.HIGHEST_PORT));
         String format = arguments.choice(FORMAT);
-        TlsServer tls = arguments.has(TLS_CERT) || arguments.has(TLS_KEY) ? tls(arguments) : null;
+        TlsServer tls =
+                arguments.has(TLS_CERT) || arguments.has(TLS_KEY) || arguments.has(TLS_ENGINE) ? tls(arguments) : null;
         var service = new Service(arguments);
         String description = (tls == null ? "echo of " : "TLS echo of ").concat(format);
         switch (format) {
@@ -73,7 +78,10 @@ final class EchoCommand implements Command {
     }
 
     private static TlsServer tls(Arguments arguments) throws UsageException, IOException {
-        return TlsServer.of(Identity.fromPem(arguments.file(TLS_CERT), arguments.file(TLS_KEY)));
+        String engine = arguments.choice(TLS_ENGINE);
+        return TlsServer.builder(Identity.fromPem(arguments.file(TLS_CERT), arguments.file(TLS_KEY)))
+                .engine(TlsEngine.named(engine))
+                .build();
     }
 
     private static Pipeline<Buffer, Buffer> secured(Pipeline<Buffer, Buffer> pipeline, @Nullable TlsServer tls) {

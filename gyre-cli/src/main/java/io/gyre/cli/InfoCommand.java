@@ -1,5 +1,6 @@
 package io.gyre.cli;
 
+import io.gyre.tls.TlsEngine;
 import io.gyre.transport.Transport;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +18,7 @@ final class InfoCommand implements Command {
 
     @Override
     public String summary() {
-        return "shows which transports work here, and why the others do not";
+        return "shows which transports and TLS engines work here, and why the others do not";
     }
 
     @Override
@@ -36,6 +37,7 @@ final class InfoCommand implements Command {
                 System.getProperty("os.arch"));
         // First, as a JVM that has warned of a native call allows the rest, and auto would then pick another.
         Transport auto = Transport.auto();
+        showEngines(TlsEngine.auto());
         List<Transport.Status> all = Transport.probeAll();
         all.forEach(System.out::println);
         for (Transport.Status passed : auto.passedOver()) {
@@ -44,5 +46,16 @@ final class InfoCommand implements Command {
             }
         }
         System.out.println("auto picks " + auto);
+    }
+
+    private static void showEngines(TlsEngine auto) {
+        List<TlsEngine.Status> all = TlsEngine.probeAll();
+        all.forEach(engine -> System.out.println("TLS engine " + engine));
+        for (TlsEngine.Status passed : auto.passedOver()) {
+            if (!all.contains(passed)) {
+                System.out.println("for TLS, auto passes over " + passed.name() + ": " + passed.reason());
+            }
+        }
+        System.out.println("for TLS, auto picks " + auto);
     }
 }

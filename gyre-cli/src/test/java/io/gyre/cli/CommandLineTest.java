@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gyre.tls.TlsEngine;
 import io.gyre.transport.Transport;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -33,6 +34,8 @@ class CommandLineTest {
             echo --format line; --format must be one of lines|raw|frames, not 'line'
             echo --transport select; no transport named 'select'
             echo --tls-cert pom.xml; --tls-key FILE is required
+            echo --tls-engine jdk; --tls-cert FILE is required
+            echo --tls-engine boring; --tls-engine must be one of auto|openssl|jdk
             echo --tls-key pom.xml; --tls-cert FILE is required
             echo --tls-cert none.pem --tls-key pom.xml; 'none.pem', which does not exist
             proxy --listen 127.0.0.1:0; --to HOST:PORT is required
@@ -114,6 +117,10 @@ class CommandLineTest {
         assertThat(result.errors()).isEmpty();
         assertThat(result.out())
                 .containsAll(Transport.probeAll().stream().map(Object::toString).toList())
+                .containsAll(TlsEngine.probeAll().stream()
+                        .map(engine -> "TLS engine " + engine)
+                        .toList())
+                .contains("for TLS, auto picks " + TlsEngine.auto())
                 .endsWith("auto picks " + Transport.auto());
     }
 
@@ -125,6 +132,8 @@ class CommandLineTest {
             assertThat(gyre.result().out())
                     .contains("epoll: available")
                     .anyMatch(line -> line.matches("auto passes over epoll: .*--enable-native-access.*"))
+                    .anyMatch(line -> line.matches("for TLS, auto passes over openssl: .*--enable-native-access.*"))
+                    .contains("for TLS, auto picks jdk")
                     .endsWith("auto picks nio");
         }
     }

@@ -3,18 +3,21 @@ package io.gyre.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gyre.tls.TlsEngine;
 import io.gyre.tls.testing.TestAuthority;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
+import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EchoTest {
     @ParameterizedTest
@@ -81,18 +84,22 @@ class EchoTest {
         }
     }
 
-    @Test
-    void echoesThroughTls(@TempDir Path directory) throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "jdk"})
+    void echoesThroughTls(String engine, @TempDir Path directory) throws Exception {
         var authority = new TestAuthority();
         var localhost = authority.localhost();
         String chain = "--tls-cert=" + localhost.writeChain(directory.resolve("chain.pem"));
         String key = "--tls-key=" + localhost.writeKey(directory.resolve("key.pem"));
-        try (var gyre = new Gyre("echo", "--port=0", chain, key);
+        try (var gyre = new Gyre("echo", "--port=0", chain, key, "--tls-engine", engine);
                 Socket client = authority
                         .sslContext()
                         .getSocketFactory()
                         .createSocket(gyre.connect(), "localhost", gyre.port(), true)) {
             assertThat(gyre.readyLine()).startsWith("TLS echo of lines");
+            // The engines differ in the suite that they prefer.
+            assertThat(((SSLSocket) client).getSession().getCipherSuite())
+                    .contains(TlsEngine.named(engine).name().equals("jdk") ? "AES_256" : "AES_128");
             client.getOutputStream().write("secret\r\n".getBytes(UTF_8));
             assertThat(client.getInputStream().readNBytes(7)).asString(UTF_8).isEqualTo("secret\n");
         }
