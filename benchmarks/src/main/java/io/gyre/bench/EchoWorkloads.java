@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** The workloads that keep a server as busy as they can, and rank it by its CPU time for each message. */
 final class EchoWorkloads {
@@ -53,12 +54,23 @@ final class EchoWorkloads {
                         harness -> compare(harness, echoes(harness, "raw"), new Churn(new Script(Format.RAW, 64, 1)))),
                 messages(
                         "tls",
-                        "64 TLS 1.3 connections with one 1 KiB message in flight; both servers use the JDK's engine.",
-                        harness -> tls(harness, 64, 1024)),
+                        "64 TLS 1.3 connections with one 1 KiB message in flight: Gyre on libssl, Netty on BoringSSL.",
+                        harness -> tls(harness, "openssl", echoing(64, 1024))),
                 messages(
                         "tls-bulk",
-                        "8 TLS 1.3 connections with one 64 KiB message in flight.",
-                        harness -> tls(harness, 8, 64 * 1024)),
+                        "As tls, with 8 connections and 64 KiB messages.",
+                        harness -> tls(harness, "openssl", echoing(8, 64 * 1024))),
+                messages(
+                        "handshake",
+                        "As tls, with a connection and a full handshake for each 64 B message, one at a time.",
+                        harness -> tls(
+                                harness,
+                                "openssl",
+                                dialer -> Clients.oneAtATime(dialer, new Script(Format.RAW, 64, 1)))),
+                messages(
+                        "tls-jdk",
+                        "As tls, with both servers on the JDK's engine.",
+                        harness -> tls(harness, "jdk", echoing(64, 1024))),
                 messages(
                         "bridge",
                         "As pingpong, with one Netty pipeline on Gyre's loop and on Netty's own NIO.",
@@ -95,15 +107,19 @@ final class EchoWorkloads {
         return compare(harness, contenders, load(128, Format.RAW, 64, 1));
     }
 
-    private static List<Row> tls(Harness harness, int connections, int size) throws IOException, InterruptedException {
+    private static Function<Dialer, Load> echoing(int connections, int size) {
+        return dialer -> Clients.closedLoop(connections, dialer, new Script(Format.RAW, size, 1));
+    }
+
+    private static List<Row> tls(Harness harness, String engine, Function<Dialer, Load> load)
+            throws IOException, InterruptedException {
         Path directory = Files.createTempDirectory("gyre-bench");
         Path store = directory.resolve("localhost.p12");
         directory.toFile().deleteOnExit();
         store.toFile().deleteOnExit();
         SelfSigned.create(store);
-        Dialer dialer = Dialer.tls(SelfSigned.context(store));
-        Load load = Clients.closedLoop(connections, dialer, new Script(Format.RAW, size, 1));
-        return compare(harness, both(harness, "tls", store.toString()), load);
+        Dialer dialer = Dialer.tls(SelfSigned.contexts(store));
+        return compare(harness, both(harness, "tls", store.toString(), engine), load.apply(dialer));
     }
 
     private static Workload messages(String name, String description, Workload.Method method) {

@@ -39,6 +39,23 @@ public final class Clients implements Closeable {
         };
     }
 
+    /** The load in which one connection after another has one batch echoed, and closes. It counts connections. */
+    public static Load oneAtATime(Dialer dialer, Script script) {
+        ByteBuffer scratch = Exchange.newScratch();
+        return (server, length, meter) -> {
+            meter.start();
+            long end = System.nanoTime() + length.toNanos();
+            int connections = 0;
+            do {
+                try (var exchange = new Exchange(dialer.connect(server), script, connections++, scratch)) {
+                    exchange.send();
+                    exchange.finish();
+                }
+            } while (System.nanoTime() - end < 0);
+            meter.stop(connections);
+        };
+    }
+
     /** Opens connections until there are this many. Each has one batch echoed. */
     public void growTo(int connections) throws IOException {
         while (exchanges.size() < connections) {

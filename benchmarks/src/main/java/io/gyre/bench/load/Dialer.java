@@ -7,7 +7,9 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.SocketChannel;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
 /** Opens connections. */
@@ -32,11 +34,19 @@ public interface Dialer {
         return channel;
     }
 
-    /** TLS connections. They block, so a batch must fit into the sockets' buffers. */
-    static Dialer tls(SSLContext context) {
+    /**
+     * TLS 1.3 connections, with the same algorithms whatever the server prefers. They block, so a batch must fit into
+     * the sockets' buffers.
+     */
+    static Dialer tls(Supplier<SSLContext> contexts) {
         byte[] scratch = new byte[64 * 1024];
         return server -> {
-            var socket = (SSLSocket) context.getSocketFactory().createSocket(server.getAddress(), server.getPort());
+            var socket =
+                    (SSLSocket) contexts.get().getSocketFactory().createSocket(server.getAddress(), server.getPort());
+            SSLParameters parameters = socket.getSSLParameters();
+            parameters.setCipherSuites(new String[] {"TLS_AES_128_GCM_SHA256"});
+            parameters.setNamedGroups(new String[] {"x25519", "secp256r1"});
+            socket.setSSLParameters(parameters);
             socket.setTcpNoDelay(true);
             socket.setSoTimeout((int) Patience.LIMIT.toMillis());
             return new ByteChannel() {

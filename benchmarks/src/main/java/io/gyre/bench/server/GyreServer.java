@@ -9,13 +9,12 @@ import io.gyre.codec.Codecs;
 import io.gyre.loop.Chooser;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.WaitStrategy;
-import io.gyre.tls.TlsServer;
 import io.gyre.transport.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** The Gyre servers that {@code gyre echo} does not cover. Arguments: {@code TRANSPORT KIND [DETAIL]}. */
+/** The Gyre servers that {@code gyre echo} does not cover. Arguments: {@code TRANSPORT KIND [DETAIL...]}. */
 public final class GyreServer {
     private GyreServer() {}
 
@@ -23,8 +22,7 @@ public final class GyreServer {
         EventLoopGroup.Builder loops = oneLoop(args[0]);
         Server server = switch (args[1]) {
             case "tls" -> {
-                var tls =
-                        TlsServer.builder(SelfSigned.context(Path.of(args[2]))).build();
+                var tls = SelfSigned.gyre(Path.of(args[2]), args[3]).build();
                 yield bind(
                         loops.build(), pipeline -> pipeline.add(tls.newStage()).handle(Channel::write));
             }

@@ -17,12 +17,10 @@ import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.codec.string.LineEncoder;
 import io.netty.handler.codec.string.LineSeparator;
 import io.netty.handler.codec.string.StringDecoder;
-import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Netty's echo pipelines. Handlers without state are shared between connections, to keep those small. */
@@ -31,9 +29,9 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
     private static final ChannelHandler ECHO = new Echo();
 
     private final String name;
-    private final @Nullable SSLContext tls;
+    private final @Nullable SslContext tls;
 
-    NettyPipelines(String name, @Nullable SSLContext tls) {
+    NettyPipelines(String name, @Nullable SslContext tls) {
         this.name = name;
         this.tls = tls;
     }
@@ -48,11 +46,7 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
             case "fused-lines" -> pipeline.addLast(new FusedLines());
             case "fused-frames" -> pipeline.addLast(new FusedFrames());
             case "stages" -> NettyStages.addTo(pipeline);
-            case "tls" -> {
-                SSLEngine engine = Objects.requireNonNull(tls).createSSLEngine();
-                engine.setUseClientMode(false);
-                pipeline.addLast(new SslHandler(engine));
-            }
+            case "tls" -> pipeline.addLast(Objects.requireNonNull(tls).newHandler(channel.alloc()));
             default -> throw new IllegalArgumentException("no pipeline is named " + name);
         }
         pipeline.addLast(ECHO);

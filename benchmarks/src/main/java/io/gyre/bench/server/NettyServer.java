@@ -21,15 +21,15 @@ import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringIoHandlerConfig;
 import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** A Netty echo server with one loop. Arguments: {@code own|bridge TRANSPORT PIPELINE [KEY_STORE]}. */
+/** A Netty echo server with one loop. Arguments: {@code own|bridge TRANSPORT PIPELINE [KEY_STORE ENGINE]}. */
 public final class NettyServer {
     /** Netty at its best. By default it shuns Unsafe on Java 25, and has no allocator caches on a small heap. */
     public static final List<String> FLAGS = List.of(
@@ -43,7 +43,7 @@ public final class NettyServer {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         ServerBootstrap server = args[0].equals("bridge") ? bridged(args[1]) : own(group(args[1], false), args[1]);
-        Channel listener = bind(server, args[2], args.length > 3 ? SelfSigned.context(Path.of(args[3])) : null);
+        Channel listener = bind(server, args[2], args.length > 3 ? SelfSigned.netty(Path.of(args[3]), args[4]) : null);
         Tether.announce(((InetSocketAddress) listener.localAddress()).getPort());
         listener.closeFuture().sync();
     }
@@ -98,7 +98,7 @@ public final class NettyServer {
                 .channel(GyreServerSocketChannel.class);
     }
 
-    private static Channel bind(ServerBootstrap server, String pipeline, @Nullable SSLContext tls)
+    private static Channel bind(ServerBootstrap server, String pipeline, @Nullable SslContext tls)
             throws InterruptedException {
         return server.childOption(ChannelOption.TCP_NODELAY, true)
                 .childHandler(new NettyPipelines(pipeline, tls))

@@ -4,6 +4,7 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import io.gyre.bench.Child;
 import io.gyre.bench.server.SelfSigned;
 import io.gyre.bench.server.Tether;
+import io.gyre.tls.TlsEngine;
 import io.gyre.transport.Transport;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,6 +34,9 @@ public final class Soak implements Callable<Integer> {
 
     @Option(names = "--transport", paramLabel = "NAME", description = "nio, epoll, io_uring, kqueue or auto")
     String transport = "auto";
+
+    @Option(names = "--tls-engine", paramLabel = "NAME", description = "openssl, jdk or auto")
+    String tlsEngine = "auto";
 
     @Option(names = "--seconds", paramLabel = "N", description = "how long each client stays")
     int seconds = 60;
@@ -79,15 +84,18 @@ public final class Soak implements Callable<Integer> {
                 needed <= limit,
                 "it needs " + needed + " descriptors, and the limit is " + limit
                         + ": raise ulimit -n, or lower --connections");
-        String name = chosenTransport().name();
-        out.printf("soaking %s with %d connections for %d s, seed %d%n", name, connections, seconds, seed);
+        String name = choose(() -> Transport.named(transport)).name();
+        String engine = choose(() -> TlsEngine.named(tlsEngine)).name();
+        out.printf(
+                "soaking %s with %d connections for %d s, seed %d, TLS by %s%n",
+                name, connections, seconds, seed, engine);
 
         Path directory = Files.createTempDirectory("gyre-soak");
         Path keys = directory.resolve("keys.p12");
         directory.toFile().deleteOnExit();
         keys.toFile().deleteOnExit();
         SelfSigned.create(keys);
-        try (var server = new Child(serverCommand(name, keys))) {
+        try (var server = new Child(serverCommand(name, keys, engine))) {
             try {
                 var run = new Run(server, SelfSigned.context(keys), seed, err);
                 return announce(run.soak(connections, Duration.ofSeconds(seconds)), server);
@@ -97,15 +105,15 @@ public final class Soak implements Callable<Integer> {
         }
     }
 
-    private Transport chosenTransport() {
+    private <T> T choose(Supplier<T> byName) {
         try {
-            return transport.equals("auto") ? Transport.auto() : Transport.named(transport);
+            return byName.get();
         } catch (IllegalArgumentException | UnsupportedOperationException e) {
             throw new ParameterException(new CommandLine(this), e.getMessage());
         }
     }
 
-    private static List<String> serverCommand(String transport, Path keys) {
+    private static List<String> serverCommand(String transport, Path keys, String engine) {
         return List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
@@ -119,7 +127,8 @@ public final class Soak implements Callable<Integer> {
                 Tether.class.getName(),
                 SoakServer.class.getName(),
                 transport,
-                keys.toString());
+                keys.toString(),
+                engine);
     }
 
     private int announce(Verdict verdict, Child server) {

@@ -16,7 +16,6 @@ import io.gyre.codec.Codecs;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopStats;
-import io.gyre.tls.TlsServer;
 import io.gyre.transport.Transport;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -29,7 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ForkJoinWorkerThread;
 
-/** Echoes frames, with every limit on size at its default. Arguments: {@code TRANSPORT KEY_STORE}. */
+/** Echoes frames, with every limit on size at its default. Arguments: {@code TRANSPORT KEY_STORE TLS_ENGINE}. */
 public final class SoakServer {
     /** Several, because Linux is slow to find a local port once 14,000 lead to one address. */
     static final int PLAIN_PORTS = 4;
@@ -47,7 +46,7 @@ public final class SoakServer {
         var loops = EventLoopGroup.builder().transport(Transport.named(args[0]));
         var boss = loops.threads(1).build();
         var workers = loops.threads(2).build();
-        var tls = TlsServer.builder(SelfSigned.context(Path.of(args[1])))
+        var tls = SelfSigned.gyre(Path.of(args[1]), args[2])
                 .handshakeTimeout(TIMEOUT)
                 .build();
         for (int i = 0; i < PLAIN_PORTS / 2; i++) {
