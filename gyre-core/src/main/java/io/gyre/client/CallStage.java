@@ -27,6 +27,9 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
     /** A check of the deadlines visits every call, so those that fall this close together share one. */
     private static final long DEADLINE_SLACK_NANOS = 1_000_000;
 
+    /** A timer that is this late shows that the loop stood still, and the loop then gets as long again to read. */
+    private static final Duration STALL = Duration.ofMillis(100);
+
     private enum State {
         OPEN,
         /** A close is waiting here for the calls to end. */
@@ -170,7 +173,16 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
         }
         timerDeadline = deadline;
         long delay = Math.max(deadline - channel().loop().nanoTime(), DEADLINE_SLACK_NANOS);
-        timer = context().schedule(this::checkDeadlines, Duration.ofNanos(delay));
+        timer = context().schedule(this::timerFired, Duration.ofNanos(delay));
+    }
+
+    /** The channel reads once before a timer, but a stall can leave more replies in the kernel than one read takes. */
+    private void timerFired() {
+        if (channel().loop().nanoTime() - timerDeadline > STALL.toNanos()) {
+            timer = context().schedule(this::checkDeadlines, STALL);
+        } else {
+            checkDeadlines();
+        }
     }
 
     private void checkDeadlines() {

@@ -110,6 +110,21 @@ class CallTest {
         }
     }
 
+    @SimulationTest(seeds = 30)
+    void aReplyThatArrivedWhileTheJvmStoodStillIsNotATimeout(Simulation sim) throws Exception {
+        var db = new Remote(sim);
+        sim.faults().shortReads(0.9);
+        db.echoAfter(ofMillis(100));
+        var client = Remote.build(db.builder().timeout(SECOND));
+        String[] requests = IntStream.range(0, 100).mapToObj(i -> "call " + i).toArray(String[]::new);
+        var calls = callEach(client, requests);
+        db.awaitLines(requests.length);
+        db.app.stall(ofSeconds(10));
+        assertThat(db.app.group().next().allOf(calls).sync()).containsExactly(requests);
+        assertThat(client.call("d").sync()).isEqualTo("d");
+        assertThat(db.accepted()).isOne();
+    }
+
     @SimulationTest(seeds = 5)
     void aShortDeadlineBehindALongOneIsKept(Simulation sim) {
         var db = new Remote(sim);
