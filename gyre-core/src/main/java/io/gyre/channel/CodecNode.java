@@ -33,6 +33,11 @@ final class CodecNode extends Node {
         return encoder != null;
     }
 
+    /** Whether a message that is written here reaches this very encoder untouched. */
+    boolean encodesWith(Encoder<?> other) {
+        return encoder == null ? output() instanceof CodecNode below && below.encodesWith(other) : encoder == other;
+    }
+
     @Override
     boolean ignoresInput() {
         return decoder == null;
@@ -185,7 +190,11 @@ final class CodecNode extends Node {
         Chain chain = BUFFERS.chain(out);
         long before = chain.size;
         try {
-            encoder.encode(message, out);
+            if (message instanceof Encoded encoded) {
+                out.write(encoded.bytes());
+            } else {
+                encoder.encode(message, out);
+            }
             return true;
         } catch (Throwable error) {
             chain.truncate(before);

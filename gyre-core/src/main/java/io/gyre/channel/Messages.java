@@ -8,6 +8,18 @@ import io.gyre.loop.internal.LoopCore;
 final class Messages {
     private Messages() {}
 
+    /** About how many bytes a message comes to, if its type tells. */
+    static long sizeOf(Object message, long ifUnknown) {
+        return switch (message) {
+            case Buffer bytes -> bytes.size();
+            case Bytes bytes -> bytes.size();
+            case CharSequence text -> text.length();
+            case byte[] bytes -> bytes.length;
+            case Signal _, FileTransfer _ -> 0;
+            default -> ifUnknown;
+        };
+    }
+
     /** Returns a message in a form that can wait, or change threads. A Buffer is emptied into one on the heap. */
     static Object keep(Object message) {
         keepLentFrameIn(message);

@@ -3,7 +3,6 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
-import io.gyre.buffer.Bytes;
 import io.gyre.buffer.internal.Lease;
 import io.gyre.connection.Mailbox;
 import io.gyre.connection.Mailbox.Request;
@@ -98,7 +97,8 @@ final class OutputDispatcher {
         return !runner.state().isOutputLost();
     }
 
-    private boolean mayWriteNow(Channel<?> channel) {
+    /** Whether a write from the loop would reach the encoders at once, with nothing to wait behind. */
+    boolean mayWriteNow(Channel<?> channel) {
         return mailbox.isClearFor(channel) && depth == 0 && !hasBacklog();
     }
 
@@ -141,15 +141,7 @@ final class OutputDispatcher {
 
     long estimate(Object message) {
         Rare more = rare;
-        return REQUEST_BYTES
-                + switch (message) {
-                    case Buffer bytes -> (long) bytes.size();
-                    case Bytes bytes -> bytes.size();
-                    case CharSequence text -> text.length();
-                    case byte[] bytes -> bytes.length;
-                    case Signal _, FileTransfer _ -> 0;
-                    default -> more == null ? FIRST_GUESS_BYTES : more.typicalBytes;
-                };
+        return REQUEST_BYTES + Messages.sizeOf(message, more == null ? FIRST_GUESS_BYTES : more.typicalBytes);
     }
 
     void sendFile(Channel<?> channel, FileTransfer file) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Runs one pipeline on one {@link Connection}. It passes the connection's news to the parts that it owns: the {@link
  * NodeList}, the {@link InputDispatcher} and the {@link OutputDispatcher}.
  */
-final class PipelineRunner implements ConnectionListener, ChannelSupport, BlockingCaller {
+final class PipelineRunner implements ConnectionListener, ChannelSupport, BlockingCaller, InputSource {
     /** Our end's address, and what to run at the close. The connections that a server accepts there share one. */
     record Origin(SocketAddress local, Runnable whenClosed) {}
 
@@ -303,7 +303,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     public LoopFuture<@Nullable Void> whenGone(Channel<?> channel) {
         var gone = futures().upgradedOrClosed().add(loop());
         // It looks only after joining, so that an upgrade in between is seen by one side or the other.
-        if (nodes.handler().channel() != channel) {
+        if (wasUpgraded(channel)) {
             gone.succeed(null);
         }
         return gone;
@@ -312,6 +312,35 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     @Override
     public boolean takesWritesOf(Channel<?> channel) {
         return output.takesWritesOf(channel);
+    }
+
+    @Override
+    public boolean wasUpgraded(Channel<?> channel) {
+        return nodes.handler().channel() != channel;
+    }
+
+    @Override
+    public boolean isStalled() {
+        if (!output.isInStage()) {
+            output.drain();
+            sender().sendEarly();
+        }
+        return !output.refusesWrites() && sender().isStalled();
+    }
+
+    @Override
+    public boolean writeEncoded(Channel<?> channel, Encoded message) {
+        return output.mayWriteNow(channel)
+                && channel.node().output() instanceof CodecNode codec
+                && codec.encodesWith(message.encoder())
+                && output.write(channel, channel.node(), message);
+    }
+
+    @Override
+    public Runnable pauseInput() {
+        Pause pause = new Pause(this);
+        pause.pause();
+        return pause::resume;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Bytes;
 import io.gyre.connection.ClosedException;
+import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.FlushMark;
 import io.gyre.connection.UdpEndpoint;
 import io.gyre.driver.PacketSocket;
@@ -78,12 +79,12 @@ public final class UdpChannel {
 
     /** Stops delivery at the next datagram. The kernel drops what its buffer then cannot hold. */
     public void pause() {
-        endpoint.setPaused(true);
+        endpoint.setPaused(Pauser.HANDLER, true);
     }
 
     /** Clears {@link #pause()}. */
     public void resume() {
-        endpoint.setPaused(false);
+        endpoint.setPaused(Pauser.HANDLER, false);
     }
 
     /** Joins a multicast group on an interface. */

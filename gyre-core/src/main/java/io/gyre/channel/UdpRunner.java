@@ -1,6 +1,7 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Bytes;
+import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.UdpEndpoint;
 import io.gyre.connection.Waiters;
 import io.gyre.driver.PacketSocket;
@@ -11,7 +12,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link UdpHandler} on a {@link UdpEndpoint}. */
-final class UdpRunner implements UdpEndpoint.Listener {
+final class UdpRunner implements UdpEndpoint.Listener, InputSource {
     private final LoopCore core;
     private final UdpHandler handler;
     private final Limits limits;
@@ -43,8 +44,14 @@ final class UdpRunner implements UdpEndpoint.Listener {
         call(() -> handler.onWritable(channel));
     }
 
+    @Override
+    public Runnable pauseInput() {
+        endpoint.setPaused(Pauser.OTHER, true);
+        return () -> endpoint.setPaused(Pauser.OTHER, false);
+    }
+
     private void call(Callback callback) {
-        core.working(channel);
+        core.working(this);
         try {
             callback.run();
         } catch (Throwable error) {

@@ -330,6 +330,10 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         return urgent ? socket.sendNow(queue.firstSegment(), bytes) : socket.send(queue.firstSegment(), bytes);
     }
 
+    boolean isSendDeferred() {
+        return socket.isSendDeferred();
+    }
+
     void recordSent(long bytes) {
         hasSent = true;
         lastTraffic = core.turnNanos();

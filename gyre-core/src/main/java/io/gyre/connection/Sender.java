@@ -31,6 +31,9 @@ public final class Sender {
     /** Whether the kernel is using the front of the queue, which must then stay as it is. */
     private boolean inFlight;
 
+    /** Whether {@link #isStalled()} has said so since the output was last writable. */
+    private boolean stalled;
+
     Sender(Connection connection, SendLimits limits, Lease lease) {
         this.connection = connection;
         this.limits = limits;
@@ -89,6 +92,24 @@ public final class Sender {
         updateWritability();
     }
 
+    /** Sends now, however many early sends the turn has had, and applies the water marks. */
+    public void sendEarly() {
+        connection.listener().beforeSend();
+        send(true);
+        updateWritability();
+    }
+
+    /**
+     * Whether more than the high water mark waits for a socket that has refused it, or is held by a layer above; from
+     * then until the output is writable again. Output that only waits for its turn to be sent does not count.
+     */
+    public boolean isStalled() {
+        long mark = limits.highWaterMark();
+        boolean refused = inFlight && !connection.isSendDeferred();
+        stalled |= (refused && queuedBytes() > mark) || heldBytes() > mark;
+        return stalled;
+    }
+
     /** Sends now, and tells the mark when the kernel has everything written so far. */
     public void flush(FlushMark mark) {
         if (connection.state().isTerminating() || connection.state().hasSocketFailed()) {
@@ -122,7 +143,8 @@ public final class Sender {
                     connection.requestService();
                     return;
                 } else {
-                    sendOnce(urgent);
+                    // So large a send gains nothing from a batch, and the water marks need its outcome.
+                    sendOnce(urgent || queue.memoryBytes() > limits.highWaterMark());
                 }
             }
             if (queue.isEmpty()) {
@@ -187,6 +209,9 @@ public final class Sender {
         }
         if (wasCongested != writability.isCongested() && FlightRecorder.isInitialized()) {
             BackPressureEvent.record(connection, !wasCongested, writability.publishedBytes());
+        }
+        if (writability.isWritable()) {
+            stalled = false;
         }
         if (becameWritable) {
             connection.listener().writable();

@@ -18,6 +18,7 @@ import java.net.PortUnreachableException;
 import java.net.SocketTimeoutException;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,7 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
     private final Mailbox mailbox = new Mailbox();
     private final UdpSendQueue queue = new UdpSendQueue();
     private final Progress progress;
+    private final AtomicBoolean servicePosted = new AtomicBoolean();
 
     /** What the driver delivered after reading had stopped. */
     private final ArrayDeque<Received> waiting = new ArrayDeque<>();
@@ -124,9 +126,9 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
         return writability.isWritable() && !mailbox.hasEnded();
     }
 
-    public void setPaused(boolean paused) {
+    public void setPaused(Pauser who, boolean paused) {
         // There is only one queue of input, so a resume cannot let anything overtake and need not wait for the loop.
-        if (state.setPaused(Pauser.HANDLER, paused, true)) {
+        if (state.setPaused(who, paused, true)) {
             requestService();
         }
     }
@@ -150,8 +152,11 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
     private void requestService() {
         if (core.inLoop()) {
             core.requestFlush(this);
-        } else {
-            var _ = core.post(() -> core.requestFlush(this));
+        } else if (servicePosted.compareAndSet(false, true)) {
+            var _ = core.post(() -> {
+                servicePosted.set(false);
+                core.requestFlush(this);
+            });
         }
     }
 

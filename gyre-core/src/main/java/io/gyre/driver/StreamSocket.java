@@ -70,6 +70,11 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
         return send(first, bytes);
     }
 
+    /** Whether the send in flight was put off for a batch, and so is no sign that the socket is out of room. */
+    default boolean isSendDeferred() {
+        return false;
+    }
+
     /**
      * Like {@link #send}, for a prefix of a file's region. It fails with {@link java.io.EOFException} if the file ends
      * at or before the position.

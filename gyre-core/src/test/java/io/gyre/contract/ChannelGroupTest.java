@@ -13,11 +13,20 @@ import io.gyre.buffer.Bytes;
 import io.gyre.channel.Channel;
 import io.gyre.channel.ChannelGroup;
 import io.gyre.channel.ChannelGroup.SlowPolicy;
+import io.gyre.channel.Codec;
+import io.gyre.channel.Filter;
+import io.gyre.channel.Initializer;
 import io.gyre.channel.LimitExceededException;
+import io.gyre.channel.Limits;
+import io.gyre.channel.StageContext;
+import io.gyre.codec.Codecs;
 import io.gyre.loop.EventLoopGroup;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 
 class ChannelGroupTest {
     private record Member(Channel<Buffer> channel, Peer peer) {}
@@ -129,11 +138,172 @@ class ChannelGroupTest {
     }
 
     @OnEachTransport
-    void anUpgradedMemberIsNotTakenForSlow(Rig rig) throws Exception {
+    void aMemberLeavesAtAnUpgrade(Rig rig) throws Exception {
         var group = new ChannelGroup<Buffer>(SlowPolicy.close());
         Member member = join(rig, rig.group(), group);
         await(rig.loop().submit(() -> member.channel.upgrade(pipeline -> pipeline.handle(Channel::write))));
         assertThat(group.broadcast(text("for the old protocol")).get()).isZero();
+        assertThat(group.contains(member.channel)).isFalse();
+        assertThat(group).isEmpty();
+        group.close().get();
         member.peer.expectEcho("still open");
+    }
+
+    @OnEachTransport
+    void aBurstThatTheSocketTakesMakesNobodySlow(Rig rig) throws Exception {
+        Bytes piece = Samples.bytes(1000);
+        for (SlowPolicy<Buffer> policy : List.<SlowPolicy<Buffer>>of(SlowPolicy.close(), SlowPolicy.skip())) {
+            for (Executor publisher : List.<Executor>of(rig.loop(), Runnable::run)) {
+                var group = new ChannelGroup<>(policy);
+                Peer peer = rig.connect(rig.bind(rig.server()
+                        .childOption(SO_SNDBUF, 200_000)
+                        .childLimits(Limits.DEFAULT.withWaterMarks(1024, 4096))
+                        .childPipeline(pipeline -> {
+                            Channel<Buffer> channel = pipeline.handle((_, _) -> {});
+                            group.add(channel);
+                            return channel;
+                        })));
+                until("it has joined", () -> group.size() == 1);
+                publisher.execute(() -> {
+                    for (int i = 0; i < 150; i++) {
+                        var _ = group.broadcast(new Buffer().write(piece));
+                    }
+                });
+                for (int i = 0; i < 150; i++) {
+                    assertThat(peer.read(piece.size())).isEqualTo(piece.toByteArray());
+                }
+            }
+        }
+    }
+
+    @OnEachTransport
+    void aStuckMemberTakesNoMoreOfABurstThanItsHighWaterMark(Rig rig) throws Exception {
+        var group = new ChannelGroup<Buffer>(SlowPolicy.skip());
+        Member stuck = join(rig, rig.group(), group);
+        Bytes piece = Samples.bytes(1000);
+        long queued = await(rig.loop().submit(() -> {
+            for (int i = 0; i < 5000; i++) {
+                var _ = group.broadcast(new Buffer().write(piece));
+            }
+            return stuck.channel.queuedBytes();
+        }));
+        assertThat(queued).isBetween(Limits.DEFAULT.lowWaterMark(), Limits.DEFAULT.highWaterMark() + piece.size());
+    }
+
+    @OnEachTransport
+    void aBroadcastFromAFilterReachesEveryMemberBehindTheOneUnderWay(Rig rig) throws Exception {
+        var group = new ChannelGroup<Buffer>(SlowPolicy.close());
+        Member first = join(rig, rig.group(), group);
+        Member second = join(rig, rig.group(), group);
+        var _ = group.broadcast(text("1"), member -> {
+            if (member.equals(second.channel)) {
+                var _ = group.broadcast(text("2"));
+            }
+            return true;
+        });
+        first.peer.expect("12");
+        second.peer.expect("12");
+    }
+
+    @OnEachTransport
+    void anIteratorShowsTheMembersOfOneMoment(Rig rig) throws Exception {
+        var group = new ChannelGroup<Buffer>(SlowPolicy.close());
+        Member first = join(rig, rig.group(), group);
+        Member second = join(rig, rig.newGroup(1), group);
+        Iterator<Channel<Buffer>> before = group.iterator();
+        group.remove(second.channel);
+        Member third = join(rig, rig.group(), group);
+        assertThat(before).toIterable().containsExactly(first.channel, second.channel);
+        assertThat(group).containsExactly(first.channel, third.channel);
+        assertThat(group.contains(first.channel)).isTrue();
+        assertThat(group.contains(second.channel)).isFalse();
+    }
+
+    @OnEachTransport
+    void aFilteredCloseFollowsEarlierBroadcastsAndLeavesTheGroupOpen(Rig rig) throws Exception {
+        var group = new ChannelGroup<Buffer>(SlowPolicy.close());
+        Member staying = join(rig, rig.group(), group);
+        Member leaving = join(rig, rig.newGroup(1), group);
+        var _ = group.broadcast(text("1"));
+        var closed = group.closeIf(member -> member.loop().inEventLoop() && member.equals(leaving.channel));
+        leaving.peer.expect("1");
+        leaving.peer.expectEnd();
+        leaving.peer.close();
+        assertThat(closed.get()).isEqualTo(1);
+        assertThat(group.contains(leaving.channel)).isFalse();
+        Member late = join(rig, rig.group(), group);
+        assertThat(group.broadcast(text("2")).get()).isEqualTo(2);
+        staying.peer.expect("12");
+        late.peer.expect("2");
+    }
+
+    private static Peer joinWith(Rig rig, ChannelGroup<String> group, Initializer<Buffer, Buffer, String> layers)
+            throws Exception {
+        var opened = new CompletableFuture<Channel<String>>();
+        Peer peer = rig.connect(rig.serve(pipeline -> {
+            opened.complete(layers.build(pipeline));
+            return opened.resultNow();
+        }));
+        group.add(opened.get());
+        return peer;
+    }
+
+    @OnEachTransport
+    void aMessageIsEncodedOnceForTheMembersThatShareItsEncoder(Rig rig) throws Exception {
+        var calls = new AtomicInteger();
+        Codec<String, String> shared = Codec.of(Codecs.lines()::newDecoder, (line, out) -> {
+            calls.incrementAndGet();
+            Codecs.lines().encoder().encode(line, out);
+        });
+        Filter<String, String> shouting = new Filter<>() {
+            @Override
+            public void onWrite(StageContext<String, String> context, String line) {
+                context.write(line + "!");
+            }
+        };
+        var group = new ChannelGroup<String>(SlowPolicy.close());
+        Peer plain = joinWith(rig, group, pipeline -> pipeline.add(shared).handle((_, _) -> {}));
+        Peer flipped = joinWith(
+                rig, group, pipeline -> pipeline.add(new FlipBits()).add(shared).handle((_, _) -> {}));
+        Peer crlf = joinWith(
+                rig, group, pipeline -> pipeline.add(Codecs.crlfLines(UTF_8)).handle((_, _) -> {}));
+        Peer staged = joinWith(
+                rig, group, pipeline -> pipeline.add(shared).add(shouting).handle((_, _) -> {}));
+        assertThat(group.broadcastEncoded("news", shared.encoder()).get()).isEqualTo(4);
+        plain.expect("news\n");
+        assertThat(FlipBits.flip(flipped.read(5))).asString(UTF_8).isEqualTo("news\n");
+        crlf.expect("news\r\n");
+        staged.expect("news!\n");
+        assertThat(calls).as("once, and once for the member with a stage").hasValue(2);
+    }
+
+    @OnEachTransport
+    void anEncodedBroadcastKeepsItsPlaceAmongAMembersWrites(Rig rig) throws Exception {
+        var group = new ChannelGroup<String>(SlowPolicy.close());
+        Peer peer =
+                joinWith(rig, group, pipeline -> pipeline.add(Codecs.lines()).handle((_, _) -> {}));
+        Channel<String> member = group.iterator().next();
+        try (var held = new HeldLoop(rig.loop())) {
+            member.write("0");
+            held.releaseWith(() -> {
+                var _ = group.broadcastEncoded("1", Codecs.lines().encoder());
+                member.write("2");
+                var _ = group.broadcastEncoded("3", Codecs.lines().encoder());
+                member.write("4");
+            });
+        }
+        peer.expect(Samples.lines(0, 5));
+    }
+
+    @OnEachTransport
+    void aMessageThatCannotBeEncodedOnceCostsNoMember(Rig rig) throws Exception {
+        var group = new ChannelGroup<String>(SlowPolicy.close());
+        Peer peer =
+                joinWith(rig, group, pipeline -> pipeline.add(Codecs.lines()).handle(Channel::write));
+        assertThatThrownBy(() ->
+                        group.broadcastEncoded("two\nlines", Codecs.lines().encoder()))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("could not be encoded");
+        peer.expectEcho("still open\n");
     }
 }

@@ -34,6 +34,7 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
     private @Nullable Handshake handshake;
     private @Nullable IOException connectFailure;
     private @Nullable Send inFlight;
+    private boolean sendDeferred;
     private boolean connectedDue;
     private boolean connected;
     private boolean inputShut;
@@ -271,7 +272,8 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
         if (inFlight != null || send.bytes <= 0) {
             throw new AssertionError("a send must have bytes, and wait for the one before it");
         }
-        if (world.dice.chance(world.faults.lateCompletions)) {
+        sendDeferred = world.dice.chance(world.faults.lateCompletions);
+        if (sendDeferred) {
             inFlight = send;
             changed();
             return IN_FLIGHT;
@@ -281,7 +283,13 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
         return taken;
     }
 
+    @Override
+    public boolean isSendDeferred() {
+        return sendDeferred;
+    }
+
     private void finishSend(Send send, boolean retry, StreamSocket.Listener to) {
+        sendDeferred = false;
         int taken;
         try {
             taken = take(send, !retry);

@@ -87,6 +87,40 @@ class ChatServerTest {
         assertThat(chat.members()).isEqualTo(1);
     }
 
+    @SimulationTest(seeds = 5)
+    void aMemberCanListTheRoomAndCloseItsOwnGhosts(Simulation sim) throws Exception {
+        ChatServer chat = start(sim, Limits.DEFAULT);
+        List<String> heard = new ArrayList<>();
+        Channel<String> ghost = join(sim, "ann", _ -> {}).sync();
+        Channel<String> other = join(sim, "bob", _ -> {}).sync();
+        Channel<String> ann = join(sim, "ann", heard::add).sync();
+        sim.runUntil("all have joined", () -> chat.members() == 3);
+        ann.write("/ghost");
+        ghost.closeFuture().sync();
+        sim.runUntil("the ghost has left", () -> chat.members() == 2);
+        ann.write("/who");
+        sim.runUntil("the list has come", () -> heard.size() == 3);
+        assertThat(heard.getLast()).isIn("* here: ann bob", "* here: bob ann");
+        assertThat(other.isOpen()).isTrue();
+    }
+
+    @Test
+    void aMemberWhoStallsInAQuietRoomIsDropped() {
+        Simulation.run(1, sim -> {
+            sim.faults().none().socketBuffers(256);
+            ChatServer chat = start(sim, Limits.DEFAULT);
+            Channel<String> stalled = join(sim, "stalled", _ -> {}).sync();
+            Channel<String> talker = join(sim, "talker", _ -> {}).sync();
+            sim.runUntil("both have joined", () -> chat.members() == 2);
+            stalled.pause();
+            talker.write("x".repeat(4000));
+            sim.runFor(ChatServer.STALL.minusSeconds(5));
+            assertThat(chat.members()).isEqualTo(2);
+            sim.runFor(ChatServer.STALL);
+            assertThat(chat.members()).isEqualTo(1);
+        });
+    }
+
     @Test
     void tenThousandHearEveryLineWhileThoseWhoStallAreDropped() {
         int members = 10_000;

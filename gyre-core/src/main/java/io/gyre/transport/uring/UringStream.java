@@ -293,6 +293,11 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         return inFlight(first, bytes);
     }
 
+    @Override
+    public boolean isSendDeferred() {
+        return sendQueued;
+    }
+
     private long inFlight(Segment first, long bytes) {
         sendSource = first;
         sendBytes = bytes;
