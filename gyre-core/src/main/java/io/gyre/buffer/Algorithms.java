@@ -98,9 +98,12 @@ final class Algorithms {
             for (ByteBuffer view : input(source, index, length, trusted)) {
                 inflater.setInput(view);
                 // The inflater may hold output back when its input is spent, so only an empty result shows the end.
-                for (int count = -1; count != 0 && allowed > 0; allowed -= count) {
+                // It also runs at the limit, since the end of a stream is input that needs no room.
+                int count;
+                do {
                     count = fill(target, allowed, inflater::inflate);
-                }
+                    allowed -= count;
+                } while (count > 0 && allowed > 0);
                 used += view.position();
                 if (view.hasRemaining()) {
                     break;

@@ -224,6 +224,24 @@ class ByteSequenceTest {
     }
 
     @Test
+    void aStreamOfExactlyTheLimitFinishesWhereverItsInputIsSplit() throws Exception {
+        for (Bytes plain : List.of(Bytes.EMPTY, Bytes.of("exactly the limit"))) {
+            Buffer whole = new Buffer();
+            try (var deflater = new Deflater();
+                    var inflater = new Inflater()) {
+                plain.deflate(0, plain.size(), deflater, true, whole);
+                Buffer compressed = split(whole.readBytes());
+                Buffer out = new Buffer();
+
+                assertThat(compressed.inflate(0, compressed.size(), inflater, plain.size(), out))
+                        .isEqualTo(compressed.size());
+                assertThat(inflater.finished()).isTrue();
+                assertThat(out.readBytes()).isEqualTo(plain);
+            }
+        }
+    }
+
+    @Test
     void aDeflaterThatEndsEarlyIsAnErrorAndNotALoss() {
         try (var deflater = new Deflater()) {
             deflater.finish();
