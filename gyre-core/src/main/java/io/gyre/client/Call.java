@@ -30,6 +30,7 @@ final class Call<Q, R> implements Waiter<Session<Q, R>> {
     private @Nullable Pooled<Session<Q, R>> reserved;
     private State state = State.UNSENT;
     private long repliesBefore;
+    private long waitedNanos;
 
     /** The request is null for a call that only waits for a message. */
     Call(
@@ -62,8 +63,17 @@ final class Call<Q, R> implements Waiter<Session<Q, R>> {
         return caller;
     }
 
-    long start() {
-        return start;
+    /**
+     * When this call, if it has no reply, shows its connection to be stuck. A call that spent its time waiting to be sent
+     * says nothing about the server, so the connection always gets half of the timeout.
+     */
+    long stuckAt(long timeoutNanos) {
+        return start + Math.max(timeoutNanos, waitedNanos + timeoutNanos / 2);
+    }
+
+    @Override
+    public void leaveQueue(long now) {
+        waitedNanos = now - start;
     }
 
     @Override
@@ -124,7 +134,7 @@ final class Call<Q, R> implements Waiter<Session<Q, R>> {
     }
 
     /** Ends a call whose own request could not be prepared, and which was never sent. */
-    void reject(RuntimeException error) {
+    void reject(Throwable error) {
         end();
         promise.fail(error);
     }

@@ -99,7 +99,9 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
 
     void sendWhatWaits() {
         while (!unsent.isEmpty() && hasRoom()) {
-            send(unsent.remove());
+            Call<Q, R> call = unsent.remove();
+            call.leaveQueue(channel().loop().nanoTime());
+            send(call);
         }
     }
 
@@ -111,7 +113,7 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
         Q request;
         try {
             request = sent.add(call);
-        } catch (RuntimeException error) {
+        } catch (Throwable error) {
             call.reject(error);
             return;
         }
@@ -198,7 +200,7 @@ final class CallStage<Q, R> implements Stage<R, R, Q, Q> {
             }
             if (left <= 0) {
                 // One caller's short deadline says nothing about the server, which gets the client's own timeout.
-                left = call.start() + timeoutNanos - now;
+                left = call.stuckAt(timeoutNanos) - now;
                 stuck |= left <= 0 && (sent.isOrdered() || call.repliesBefore() == replies);
             }
             nextCheck = left > 0 ? Math.min(nextCheck, left) : nextCheck;

@@ -143,7 +143,7 @@ public final class Client<Q, R> implements AutoCloseable {
          * {@code maxId} and round again, and uses no id again until its reply has come.
          *
          * @param withId returns a request with the given id; what it throws fails that call alone
-         * @param idOf returns a reply's id
+         * @param idOf returns a reply's id, or 0 for a message that has none, such as a banner
          */
         public Builder<Q, R> matchById(
                 long maxId, BiFunction<? super Q, Long, ? extends Q> withId, ToLongFunction<? super R> idOf) {
@@ -177,7 +177,7 @@ public final class Client<Q, R> implements AutoCloseable {
 
         /**
          * Sets the timeout of a call that names none; 30 s by default. A connection is replaced when it is stuck on a call
-         * that has timed out and is this old.
+         * that has timed out, is this old, and was sent at least half this long ago.
          */
         public Builder<Q, R> timeout(Duration timeout) {
             this.timeout = Arguments.positive("the timeout", timeout);

@@ -172,7 +172,8 @@ final class PoolKeeper<C> {
 
     private void timeOut(Waiter<C> waiter) {
         if (waiters.remove(waiter)) {
-            Throwable cause = backoff.lastFailure();
+            // A pool that has all its connections is busy, whatever failed before they opened.
+            Throwable cause = usable.size() < settings.maxConnections() ? backoff.lastFailure() : null;
             String why = cause != null
                     ? "connecting last failed with " + cause
                     : usable.size() + " open, of maxConnections = " + settings.maxConnections();
@@ -222,6 +223,7 @@ final class PoolKeeper<C> {
             if (connection == null) {
                 return;
             }
+            waiter.leaveQueue(home.loop().nanoTime());
             waiter.serve(connection);
             // Only now may its place go, or its thread's next call could overtake it.
             waiters.remove(waiter);

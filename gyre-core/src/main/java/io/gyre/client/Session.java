@@ -42,14 +42,18 @@ public final class Session<Q, R> {
      * Waits for a reply without sending a request, as for the banner of a server that speaks first. Call it before the
      * message can arrive, which for a banner is in the greeting itself. Where replies are matched by id, it takes the
      * first that matches no call.
+     *
+     * <p>Use it only for a message that is certain to come. Like a call, it keeps its place in the order even if it is
+     * cancelled, and would take the next call's reply. A message that may not come is a {@linkplain Client.Builder#pushes
+     * push}.
      */
     public LoopFuture<R> receive() {
         return start(null, protocol.timeout());
     }
 
     /**
-     * {@return the channel} Write to it only what gets no reply, or gets a push. Closing it lets the calls that were made
-     * finish first, within its {@link io.gyre.channel.Limits#closeTimeout()}.
+     * {@return the channel} Write to it only what gets no reply, or gets a push. Such a write has no order with calls
+     * that are still to be sent. Closing it lets the calls that were made finish first, within its {@link io.gyre.channel.Limits#closeTimeout()}.
      */
     public Channel<Q> channel() {
         return channel;

@@ -18,6 +18,9 @@ interface Waiter<C> {
     /** The future that its user holds, and may cancel. */
     LoopFuture<?> future();
 
+    /** Tells it when its wait ended. One that is served at once is not told. */
+    default void leaveQueue(long now) {}
+
     /** Hands it a connection on which its weight has been reserved. It must release that, even if it was cancelled. */
     void serve(Pooled<C> connection);
 

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -286,6 +287,40 @@ class CallTest {
         assertThatThrownBy(client.call("x")::sync).isInstanceOf(StringIndexOutOfBoundsException.class);
         assertThat(client.call("abcd").sync()).endsWith("d");
         assertThat(db.accepted()).isOne();
+    }
+
+    @SimulationTest(seeds = 5)
+    void anErrorWhileARequestTakesItsIdFailsThatCallAlone(Simulation sim) throws Exception {
+        var db = new Remote(sim);
+        var error = new StackOverflowError("a request that contains itself");
+        BiFunction<String, Long, String> withId = (text, id) -> {
+            if (text.equals("bad")) {
+                throw error;
+            }
+            return id.toString();
+        };
+        var client = Remote.build(db.builder().maxInFlight(1).matchById(9, withId, Long::parseLong));
+        var calls = callEach(client, "bad", "good");
+        assertThatThrownBy(calls.getFirst()::sync).isSameAs(error);
+        assertThat(calls.getLast().sync()).isEqualTo("2");
+    }
+
+    @SimulationTest(seeds = 5)
+    void aConnectionIsNotBlamedForTheTimeThatACallWaitedForIt(Simulation sim) throws Exception {
+        var db = new Remote(sim);
+        db.echoAfter(SECOND);
+        for (boolean ordered : List.of(true, false)) {
+            db.acceptedAtMillis.clear();
+            var builder = ordered ? db.builder() : byId(db, Long.MAX_VALUE);
+            var client = Remote.build(builder.timeout(ofSeconds(5)));
+            var lease = client.borrow(SECOND).sync();
+            var call = client.call("waited");
+            sim.runFor(ofMillis(4900));
+            lease.close();
+            db.assertFails(call, TIMEOUT, true);
+            assertThat(client.call("next").sync()).endsWith("next");
+            assertThat(db.accepted()).isOne();
+        }
     }
 
     @SimulationTest(seeds = 5)

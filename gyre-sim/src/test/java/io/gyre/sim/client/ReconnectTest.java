@@ -74,6 +74,20 @@ class ReconnectTest {
     }
 
     @SimulationTest(seeds = 5)
+    void aTimeoutInAFullPoolDoesNotBlameAnOutageThatIsOver(Simulation sim) throws Exception {
+        var db = new Remote(sim);
+        sim.faults().refusedConnects(1);
+        var client = Remote.build(db.builder());
+        var borrowed = client.borrow(MINUTE);
+        sim.runFor(SECOND);
+        sim.faults().refusedConnects(0);
+        borrowed.sync();
+        assertThat(db.assertFails(client.call("a", SECOND), TIMEOUT, false))
+                .hasNoCause()
+                .hasMessageContaining("1 open, of maxConnections = 1");
+    }
+
+    @SimulationTest(seeds = 5)
     void nothingIsSentAgainUnlessTheCallerAsks(Simulation sim) throws Exception {
         var db = new Remote(sim);
         db.keepSilent();
