@@ -1,5 +1,6 @@
 package io.gyre.examples;
 
+import io.gyre.examples.alarms.AlarmServer;
 import io.gyre.examples.blobs.BlobServer;
 import io.gyre.examples.chat.ChatServer;
 import io.gyre.examples.common.Service;
@@ -20,6 +21,7 @@ public final class Main {
     private static final int MISUSED = 2;
 
     private static final List<Example> EXAMPLES = List.of(
+            new Example("alarms", Service.ARGUMENTS, "answers each request after a delay", AlarmServer::main),
             new Example("blobs", Service.ARGUMENTS, "stores blobs over a binary protocol", BlobServer::main),
             new Example("chat", Service.ARGUMENTS, "serves a chat room of lines", ChatServer::main),
             new Example(
