@@ -156,7 +156,7 @@ public final class Channel<O> {
      */
     public void keepOpenUntil(LoopFuture<?> done) {
         requireNonNull(done, "done");
-        runner.onLoop(() -> runner.deferredClose().keepOpenUntil(done));
+        RequestPacer.submit(runner, () -> runner.deferredClose().keepOpenUntil(done));
     }
 
     /** Closes at once and discards what is queued. A TCP peer sees a reset. */
@@ -221,7 +221,7 @@ public final class Channel<O> {
     public void setTimeout(Timeout timeout, Duration duration) {
         requireNonNull(timeout, "timeout");
         long nanos = LoopCore.delayNanos(Require.notNegative("a timeout", duration));
-        runner.onLoop(() -> runner.timers().setTimeout(timeout, nanos));
+        RequestPacer.submit(runner, () -> runner.timers().setTimeout(timeout, nanos));
     }
 
     /**
@@ -236,7 +236,7 @@ public final class Channel<O> {
         Promise<@Nullable Void> done = loop().newPromise();
         // A stage that schedules through the channel may outlast this handler, and so must its task.
         Node owner = loop().inEventLoop() && output.isInStage() ? null : node;
-        if (!runner.onLoop(() -> runner.timers().schedule(owner, task, now, nanos, done))) {
+        if (!RequestPacer.submit(runner, () -> runner.timers().schedule(owner, task, now, nanos, done))) {
             done.cancel(false);
         }
         return done;
@@ -245,7 +245,7 @@ public final class Channel<O> {
     /** Sends an event along the pipeline, from its first stage to the handler. */
     public void fire(Object event) {
         requireNonNull(event, "event");
-        runner.onLoop(() -> runner.input().fire(null, event));
+        RequestPacer.submit(runner, () -> runner.input().fire(null, event));
     }
 
     /** {@return the value of an attribute, or null} */

@@ -28,6 +28,10 @@ final class InputDispatcher {
     /** What a connection that only exchanges messages never needs. */
     private static final class Rare {
         private final ArrayDeque<PendingCallback> callbacks = new ArrayDeque<>(2);
+
+        /** The size of {@link #callbacks}, for other threads to read. */
+        private volatile int callbackCount;
+
         private @Nullable Fault fault;
 
         /** How many stages want input through pauses and a close. */
@@ -82,9 +86,17 @@ final class InputDispatcher {
     /** Queues a callback of a stage, or of the handler if that is null, ahead of any message. */
     void defer(@Nullable StageNode stage, Callback callback) {
         if (!runner.state().isTerminating()) {
-            rare().callbacks.add(new PendingCallback(stage, callback));
+            Rare more = rare();
+            more.callbacks.add(new PendingCallback(stage, callback));
+            more.callbackCount = more.callbacks.size();
             interrupt();
         }
+    }
+
+    /** How many deferred callbacks wait. Any thread. */
+    int pendingCallbacks() {
+        Rare more = rare;
+        return more == null ? 0 : more.callbackCount;
     }
 
     /** Sends an event on from a node, or from the socket if that is null. */
@@ -141,6 +153,7 @@ final class InputDispatcher {
                 }
                 closeForFaultIfDue();
             } else if (budget-- > 0) {
+                more.callbackCount = more.callbacks.size() - 1;
                 run(more.callbacks.remove());
                 due = true;
             } else {

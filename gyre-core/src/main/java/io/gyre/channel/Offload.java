@@ -4,6 +4,8 @@ import io.gyre.buffer.Buffer;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * one before it has been handled: pauses, closes and errors are as exact as they are on the loop.
  */
 final class Offload<I, O> implements Handler<I, O> {
+    private static final Object WRITABLE = new Object();
+
     private final Handler<I, O> handler;
     private final @Nullable Executor executor;
     private final AttributeKey<Lane> lanes = new AttributeKey<>("offloaded callbacks");
@@ -61,7 +65,7 @@ final class Offload<I, O> implements Handler<I, O> {
 
     @Override
     public void onWritable(Channel<O> channel) {
-        lane(channel).add(() -> handler.onWritable(channel));
+        lane(channel).addUnlessOwed(WRITABLE, () -> handler.onWritable(channel));
     }
 
     @Override
@@ -71,7 +75,7 @@ final class Offload<I, O> implements Handler<I, O> {
 
     @Override
     public void onTimeout(Channel<O> channel, Timeout timeout) {
-        lane(channel).add(() -> handler.onTimeout(channel, timeout));
+        lane(channel).addUnlessOwed(timeout, () -> handler.onTimeout(channel, timeout));
     }
 
     @Override
@@ -107,6 +111,9 @@ final class Offload<I, O> implements Handler<I, O> {
         private final ArrayDeque<Callback> owed = new ArrayDeque<>(2);
         private boolean running;
 
+        /** The kinds of recurring callback that are owed and have not begun. */
+        private final List<Object> owedKinds = new ArrayList<>();
+
         /** The raw input of the last message, until the last callback that is owed has run. */
         private @Nullable BorrowedInput borrowed;
 
@@ -126,6 +133,22 @@ final class Offload<I, O> implements Handler<I, O> {
             channel.keepOpenUntil(done);
             add(callback);
             add(() -> done.succeed(null));
+        }
+
+        /** For news that recurs for as long as the handler is busy, and says no more the second time. */
+        void addUnlessOwed(Object kind, Callback callback) {
+            synchronized (this) {
+                if (owedKinds.contains(kind)) {
+                    return;
+                }
+                owedKinds.add(kind);
+            }
+            add(() -> {
+                synchronized (this) {
+                    owedKinds.remove(kind);
+                }
+                callback.run();
+            });
         }
 
         void add(Callback callback) {

@@ -127,7 +127,7 @@ public final class StageContext<I, S> {
     /** Runs a task as a callback of this stage, unless it has been closed or removed. Any thread may call it. */
     public void execute(Runnable task) {
         requireNonNull(task, "task");
-        node.runner.onLoop(() -> node.runner.input().defer(node, task::run));
+        RequestPacer.submit(node.runner, () -> node.runner.input().defer(node, task::run));
     }
 
     /**

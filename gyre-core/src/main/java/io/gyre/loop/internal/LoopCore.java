@@ -238,6 +238,10 @@ public final class LoopCore {
         return placements.get() + counters.members;
     }
 
+    public int pendingTasks() {
+        return inbox.size();
+    }
+
     public LoopStats stats() {
         return counters.snapshot(nanoTime(), inbox.size());
     }
