@@ -23,6 +23,9 @@ final class Aead {
 
     private Aead() {}
 
+    /** Calling it initialises this class. Linking takes long enough to hold up a loop, so it is done beforehand. */
+    static void ensureLinked() {}
+
     private static MethodHandle link(String function, String signature) {
         return Library.downcall(function, C.descriptor(signature), Linker.Option.critical(false));
     }

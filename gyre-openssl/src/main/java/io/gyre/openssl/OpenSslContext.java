@@ -31,6 +31,7 @@ final class OpenSslContext implements EngineProvider.Context {
         this.policy = policy;
         this.chooser = chooser;
         this.trust = trust;
+        Aead.ensureLinked();
         identities = keys.stream().map(key -> new NativeIdentity(key, CLEANER)).toList();
         defaults = identitiesFor(null);
         current = new SslCtx(policy, defaults, trust, CLEANER);
