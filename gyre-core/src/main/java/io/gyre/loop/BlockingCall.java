@@ -80,8 +80,8 @@ final class BlockingCall<T extends @Nullable Object> implements BlockingCalls.Ca
         if (promise.wasCancelledWithInterrupt()) {
             interrupt();
         }
-        // The lookup of a name cannot be interrupted, and there is no harm in leaving it behind.
-        if (pins || phase.get() != Phase.RUNNING) {
+        // There is no harm in leaving behind the lookup of a name, or a call that ignores its caller's interrupt.
+        if (pins || promise.wasCancelledWithInterrupt() || phase.get() != Phase.RUNNING) {
             stopHoldingShutdown();
         }
     }

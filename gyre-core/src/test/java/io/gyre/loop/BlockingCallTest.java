@@ -9,11 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -100,6 +102,26 @@ class BlockingCallTest {
 
             await(interrupted);
             assertThat(call.cause()).isNotNull();
+        }
+    }
+
+    @Test
+    void aGracefulShutdownDoesNotWaitForACancelledCallThatIgnoresItsInterrupt() throws Exception {
+        var release = new CompletableFuture<String>();
+        try (var group = new FakeNetwork().builder().build()) {
+            var running = new CountDownLatch(1);
+            LoopFuture<String> call = group.next().blocking(() -> {
+                running.countDown();
+                return release.join();
+            });
+            await(running);
+            call.cancel(true);
+            group.shutdownGracefully(ZERO, Duration.ofHours(1));
+            try {
+                assertThat(group.awaitTermination(20, TimeUnit.SECONDS)).isTrue();
+            } finally {
+                release.complete("too late");
+            }
         }
     }
 
