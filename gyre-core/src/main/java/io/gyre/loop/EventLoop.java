@@ -199,7 +199,7 @@ public final class EventLoop implements ScheduledExecutorService {
         return offLoop(core.group().computeCalls(), call);
     }
 
-    private <T extends @Nullable Object> LoopFuture<T> offLoop(BlockingCalls queue, Callable<T> call) {
+    <T extends @Nullable Object> LoopFuture<T> offLoop(BlockingCalls queue, Callable<T> call) {
         Objects.requireNonNull(call, "call");
         Promise<T> promise = newPromise();
         if (core.lifecycle().isRefusing() || !new BlockingCall<>(core, queue, call, promise, false).start()) {

@@ -1,5 +1,6 @@
 package io.gyre.loop;
 
+import io.gyre.loop.internal.BlockingCalls;
 import io.gyre.loop.internal.Coalescing;
 import io.gyre.loop.internal.GroupCore;
 import io.gyre.loop.internal.LoopCore;
@@ -49,6 +50,11 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
             @Override
             public Promise<@Nullable Void> newPromise(LoopCore core) {
                 return new Promise<>(core);
+            }
+
+            @Override
+            public <T> LoopFuture<T> offLoop(EventLoop loop, BlockingCalls queue, Callable<T> call) {
+                return loop.offLoop(queue, call);
             }
         });
     }

@@ -34,7 +34,7 @@ final class AdmissionQueue {
             this.onAdmitted = onAdmitted;
         }
 
-        /** Says that the hello has been answered. Later calls do nothing. */
+        /** Says that the hello needs no more of a processor for now. Later calls do nothing. */
         void started() {
             synchronized (AdmissionQueue.this) {
                 if (phase == Phase.STARTING) {

@@ -10,10 +10,13 @@ import io.gyre.tls.internal.Loops;
 import io.gyre.tls.internal.Policy;
 import io.gyre.tls.internal.Policy.Role;
 import java.security.GeneralSecurityException;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SNIMatcher;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
@@ -39,6 +42,7 @@ final class Engines {
      */
     private final SSLContext jdkWithoutServerName;
 
+    private final boolean stepsMayWait;
     private final TlsEngine inUse;
     private final @Nullable Provided provided;
 
@@ -49,6 +53,7 @@ final class Engines {
         jdk = requireNonNull(context, "context");
         jdkWithoutServerName = context;
         var _ = configure(jdk.createSSLEngine(), null);
+        stepsMayWait = true;
         provided = null;
         inUse = wanted.provider() == null
                 ? wanted
@@ -66,6 +71,10 @@ final class Engines {
         jdk = newContext(keys, trusted);
         jdkWithoutServerName = newContext(keys, trusted);
         Parameters parameters = configure(jdk.createSSLEngine(), null);
+        // A key that has no encoding lives in a device or a service, which does the signing.
+        stepsMayWait = (trust != null && verifyingMayFetch())
+                || parameters.hasUsersMatchers()
+                || identities.stream().anyMatch(identity -> identity.key().getFormat() == null);
 
         EngineProvider provider = wanted.provider();
         TlsEngine picked = wanted;
@@ -84,6 +93,12 @@ final class Engines {
         }
         inUse = picked;
         provided = other;
+    }
+
+    /** Whether the JVM's trust manager was told to ask the network for revocations or for missing issuers. */
+    private static boolean verifyingMayFetch() {
+        return Boolean.getBoolean("com.sun.net.ssl.checkRevocation")
+                || Boolean.getBoolean("com.sun.security.enableAIAcaIssuers");
     }
 
     private static SSLContext newContext(KeyManager keys, TrustManager[] trusted) {
@@ -109,16 +124,26 @@ final class Engines {
         return inUse;
     }
 
-    /** Starts a server's handshake. */
-    Handshaker accept(ClientHello hello, EventLoop loop) {
-        if (provided != null && !settings.isCustomised() && mayServe(loop)) {
-            return provided.context.accept();
-        }
-        SSLEngine engine = (hello.namesServer() ? jdk : jdkWithoutServerName).createSSLEngine();
-        Parameters parameters = configure(engine, null);
-        return provided != null && mayServe(loop) && mayFollow(parameters)
-                ? provided.context.accept()
-                : new JdkHandshaker(engine);
+    boolean stepsMayWait() {
+        return stepsMayWait;
+    }
+
+    /** Prepares a server's handshake. A connection that waits to be admitted keeps its parameters, but no engine. */
+    BiFunction<ClientHello, EventLoop, Handshaker> accept() {
+        // The user's changes are made now, where the callback can know its connection and its caller hears of a
+        // mistake.
+        Parameters parameters = settings.isCustomised() ? configure(jdk.createSSLEngine(), null) : null;
+        Provided other = provided != null && (parameters == null || mayFollow(parameters)) ? provided : null;
+        SSLParameters changed = parameters == null ? null : parameters.changed;
+        return (hello, loop) -> {
+            if (other != null && mayServe(loop)) {
+                return other.context.accept();
+            }
+            SSLEngine engine = (hello.namesServer() ? jdk : jdkWithoutServerName).createSSLEngine();
+            engine.setUseClientMode(false);
+            engine.setSSLParameters(changed != null ? changed : settings.usualParameters(engine, role, null));
+            return new JdkHandshaker(engine);
+        };
     }
 
     /** Prepares a client's handshake, for the loop that the connection turns out to have. */
@@ -164,6 +189,11 @@ final class Engines {
 
     /** A connection's parameters, before and after the user's changes. */
     private record Parameters(SSLParameters usual, SSLParameters changed) {
+        boolean hasUsersMatchers() {
+            Collection<SNIMatcher> matchers = changed.getSNIMatchers();
+            return matchers != null && !matchers.stream().allMatch(Settings.ANY_NAME::equals);
+        }
+
         Policy toPolicy(Role role) {
             return Policies.of(role, usual, changed);
         }

@@ -51,7 +51,11 @@ final class Handshake {
     private final Endpoint endpoint;
     private final Records records;
     private final Listener listener;
-    private final PeerClock clock;
+    private final HandshakeClock clock;
+
+    /** This side's time, which is counted only if a step may wait. Any other step ends by itself. */
+    private final HandshakeClock ownClock;
+
     private final Pause pause;
     private final ClientHello.Framer helloFramer = new ClientHello.Framer();
 
@@ -70,7 +74,8 @@ final class Handshake {
         this.endpoint = endpoint;
         this.records = records;
         this.listener = listener;
-        clock = new PeerClock(context, endpoint.handshakeTimeout(), this::checkPeersTime);
+        clock = new HandshakeClock(context, endpoint.handshakeTimeout(), this::checkPeersTime);
+        ownClock = new HandshakeClock(context, endpoint.handshakeTimeout(), this::checkOwnTime);
         pause = context.channel().newPause();
         received = context.newBuffer();
     }
@@ -174,7 +179,13 @@ final class Handshake {
     private void offload(HandshakeStep step) {
         state = State.WORKING;
         clock.stop();
-        work = context.channel().loop().compute(step::run);
+        EventLoop loop = context.channel().loop();
+        if (endpoint.stepsMayWait()) {
+            ownClock.start();
+            work = Loops.computeOrWait(loop, step::run);
+        } else {
+            work = loop.compute(step::run);
+        }
         var _ = work.addListener(done -> context.execute(() -> stepEnded(step, done.cause())));
     }
 
@@ -183,6 +194,7 @@ final class Handshake {
             return;
         }
         work = null;
+        ownClock.stop();
         if (error != null) {
             fail(error);
         } else {
@@ -258,6 +270,16 @@ final class Handshake {
         }
     }
 
+    private void checkOwnTime() {
+        if (ownClock.hasRunOut() && !requireNonNull(work).isDone()) {
+            fail(new SocketTimeoutException("the TLS handshake did not end within handshakeTimeout = "
+                    + endpoint.handshakeTimeout() + ", as this side's key manager or trust manager has not returned"));
+        } else if (ticket != null) {
+            // A step that has lasted a whole tick is waiting, and must not keep other handshakes from starting.
+            ticket.started();
+        }
+    }
+
     private void fail(Throwable cause) {
         cancel();
         listener.handshakeFailed(cause);
@@ -281,6 +303,7 @@ final class Handshake {
             handshaker = null;
         }
         clock.stop();
+        ownClock.stop();
         pause.resume();
         context.demandInput(false);
     }

@@ -20,7 +20,7 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
     private static final int MAX_ALPN_BYTES = 255;
 
     /** The JDK compares a resumed session's name with the one that is asked for only if a matcher has accepted it. */
-    private static final SNIMatcher ANY_NAME = new SNIMatcher(StandardConstants.SNI_HOST_NAME) {
+    static final SNIMatcher ANY_NAME = new SNIMatcher(StandardConstants.SNI_HOST_NAME) {
         @Override
         public boolean matches(SNIServerName name) {
             return true;

@@ -86,8 +86,9 @@ public final class TlsClient {
 
     private TlsStage stage(String host, int port) {
         SNIHostName name = isAddress(host) ? null : serverName(host);
-        return new TlsStage(
-                new Endpoint.Client(credentials.engines().connect(host, port, name), settings.handshakeTimeout()));
+        Engines engines = credentials.engines();
+        return new TlsStage(new Endpoint.Client(
+                engines.connect(host, port, name), settings.handshakeTimeout(), engines.stepsMayWait()));
     }
 
     static boolean isAddress(String host) {
@@ -142,7 +143,10 @@ public final class TlsClient {
             return this;
         }
 
-        /** Sets how long a handshake may wait for the server in all. It is 10 s by default. */
+        /**
+         * Sets how long a handshake may wait for the server in all. A key manager or trust manager that waits is allowed
+         * as long again. It is 10 s by default.
+         */
         public Builder handshakeTimeout(Duration timeout) {
             settings = settings.withHandshakeTimeout(timeout);
             return this;

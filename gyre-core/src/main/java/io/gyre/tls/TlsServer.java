@@ -97,7 +97,9 @@ public final class TlsServer {
     }
 
     private TlsStage stage() {
-        return new TlsStage(new Endpoint.Server(credentials.engines()::accept, limit, settings.handshakeTimeout()));
+        Engines engines = credentials.engines();
+        return new TlsStage(
+                new Endpoint.Server(engines.accept(), limit, settings.handshakeTimeout(), engines.stepsMayWait()));
     }
 
     private static List<Identity> atLeastOne(List<Identity> identities) {
@@ -156,7 +158,8 @@ public final class TlsServer {
 
         /**
          * Sets how long a handshake may wait for the client in all. The time that this side takes, at work or waiting
-         * its turn, does not count. It is 10 s by default.
+         * its turn, does not count, but a key manager or trust manager that waits is allowed as long again. It is 10 s by
+         * default.
          */
         public Builder handshakeTimeout(Duration timeout) {
             settings = settings.withHandshakeTimeout(timeout);

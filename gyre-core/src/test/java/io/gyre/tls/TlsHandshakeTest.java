@@ -13,6 +13,7 @@ import static io.gyre.tls.Pki.dial;
 import static io.gyre.tls.Pki.echo;
 import static io.gyre.tls.Pki.expectSession;
 import static io.gyre.tls.Pki.lines;
+import static java.util.Objects.requireNonNullElse;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -319,6 +320,62 @@ class TlsHandshakeTest {
         assertFalse(gate.ranOnALoop.get());
         await(channel.close());
         gate.interrupted.await();
+    }
+
+    @OnEachTransport
+    void theTimeoutCutsAVerificationThatHangs(Rig rig) throws Exception {
+        var gate = new Gate();
+        var probe = echo(rig);
+        var tls = TlsServer.builder(gate.context())
+                .parameters(p -> p.setNeedClientAuth(true))
+                .handshakeTimeout(Duration.ofMillis(400))
+                .build();
+        var client = TlsClient.builder(AUTHORITY.trust())
+                .identity(LOCALHOST.identity())
+                .build();
+        dial(rig, client, "localhost", rig.serve(lines(tls, probe)).localAddress(), echo(rig));
+        // On a busy machine either clock may run out before the gate is reached, so TlsCrowdTest checks which it is.
+        assertSays("handshakeTimeout", probe.expectFailure(SocketTimeoutException.class));
+    }
+
+    @OnEachTransport
+    void verificationsThatWaitHoldUpNoOtherHandshake(Rig rig) throws Exception {
+        var group = rig.newGroup(builder -> builder.threads(1).computeThreads(1));
+        var address = Pki.serveEcho(rig, SERVER).localAddress();
+        List<Gate> gates = List.of(new Gate(), new Gate(), new Gate());
+        for (Gate gate : gates) {
+            var tls = TlsClient.builder(gate.context())
+                    .handshakeTimeout(Duration.ofHours(1))
+                    .build();
+            await(rig.client()
+                    .group(group)
+                    .pipeline(pipeline ->
+                            pipeline.add(tls.newStage("localhost", 0)).handle((_, in) -> in.clear()))
+                    .connect(address));
+            Rig.until("the verification has begun", gate.ranOnALoop::isDone);
+        }
+        var other = await(rig.client()
+                .group(group)
+                .pipeline(pipeline ->
+                        pipeline.add(CLIENT.newStage("localhost", 0)).handle((_, in) -> in.clear()))
+                .connect(address));
+        assertEquals(TLS13, await(Tls.handshake(other)).version());
+        gates.forEach(gate -> gate.open.countDown());
+    }
+
+    @OnEachTransport
+    void aServersParametersAreChangedOnceInNewStage(Rig rig) throws Exception {
+        var wanted = new ThreadLocal<String>();
+        var tls = TlsServer.builder(LOCALHOST.identity())
+                .parameters(p -> p.setProtocols(new String[] {requireNonNullElse(wanted.get(), TLS13)}))
+                .build();
+        wanted.set("TLSv9");
+        assertSays("TLSv9", assertThrows(IllegalArgumentException.class, tls::newStage));
+
+        wanted.set(TLS12);
+        var stage = tls.newStage();
+        Server server = rig.serve(pipeline -> pipeline.add(stage).handle(Channel::write));
+        TlsPeer.connect(rig, server, TLS12).expectEcho("as this thread chose");
     }
 
     @OnEachTransport

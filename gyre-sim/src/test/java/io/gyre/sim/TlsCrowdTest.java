@@ -21,7 +21,10 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import javax.net.ssl.SNIMatcher;
+import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.StandardConstants;
 import org.junit.jupiter.api.BeforeEach;
 
 /** How a TLS server shares out its handshakes, and whom it blames for a delay. */
@@ -47,11 +50,11 @@ class TlsCrowdTest {
     }
 
     private void serve(int maxHandshakes) throws Exception {
-        TlsServer tls = TlsServer.builder(AUTHORITY.issue("web").identity())
-                .maxHandshakes(maxHandshakes)
-                .parameters(_ -> engines++)
-                .build();
-        engines = 0;
+        serve(TlsServer.builder(AUTHORITY.issue("web").identity()).maxHandshakes(maxHandshakes));
+    }
+
+    private void serve(TlsServer.Builder builder) throws Exception {
+        TlsServer tls = builder.build();
         new ServerBootstrap()
                 .group(web.newGroup(EventLoopGroup.builder().threads(1)))
                 .childPipeline(pipeline -> {
@@ -92,7 +95,7 @@ class TlsCrowdTest {
     }
 
     private static Bytes hello() throws Exception {
-        SSLEngine engine = AUTHORITY.sslContext().createSSLEngine();
+        SSLEngine engine = AUTHORITY.sslContext().createSSLEngine("web.test", PORT);
         engine.setUseClientMode(true);
         ByteBuffer record = ByteBuffer.allocate(engine.getSession().getPacketBufferSize());
         engine.wrap(ByteBuffer.allocate(0), record);
@@ -101,7 +104,17 @@ class TlsCrowdTest {
 
     @SimulationTest(seeds = 1)
     void peersThatLeaveWhileTheyWaitCostNoEngine() throws Exception {
-        serve(3);
+        // Each engine asks the matcher once, as it reads its hello.
+        var counter = new SNIMatcher(StandardConstants.SNI_HOST_NAME) {
+            @Override
+            public boolean matches(SNIServerName name) {
+                engines++;
+                return true;
+            }
+        };
+        serve(TlsServer.builder(AUTHORITY.issue("web").identity())
+                .maxHandshakes(3)
+                .parameters(parameters -> parameters.setSNIMatchers(List.of(counter))));
         List<Channel<Buffer>> crowd = stall(30);
         assertThat(engines).isEqualTo(3);
 
@@ -154,6 +167,22 @@ class TlsCrowdTest {
         assertThat(served.getFirst().isDone()).isFalse();
         peer.closeFuture().sync();
         assertThat(served.getFirst().cause()).hasMessageContaining("handshakeTimeout");
+    }
+
+    @SimulationTest(seeds = 1)
+    void keyManagersThatHangAreCutAndDoNotKeepOthersFromStarting() throws Exception {
+        serve(TlsServer.builder(AUTHORITY.issue("web").sslContext()));
+        simulation.faults().blockingTime(ofSeconds(60), ofSeconds(60));
+        stall(40);
+        simulation.faults().blockingTime(Duration.ZERO, Duration.ZERO);
+        Duration start = simulation.elapsed();
+        shakeHands().sync();
+        assertThat(simulation.elapsed().minus(start)).isLessThan(ofSeconds(2));
+
+        simulation.runFor(ofSeconds(10));
+        assertThat(served.getFirst().cause())
+                .isInstanceOf(SocketTimeoutException.class)
+                .hasMessageContainingAll("handshakeTimeout", "key manager");
     }
 
     @SimulationTest(seeds = 1)

@@ -82,10 +82,14 @@ public final class GroupCore {
     }
 
     public BlockingCalls computeCalls() {
+        return computeThreads().calls();
+    }
+
+    ComputeThreads computeThreads() {
         if (compute.get() == null) {
-            compute.compareAndSet(null, new ComputeThreads(name, computeThreads, simulator));
+            compute.compareAndSet(null, new ComputeThreads(name, computeThreads, maxBlockingCalls, simulator));
         }
-        return Objects.requireNonNull(compute.get()).calls();
+        return Objects.requireNonNull(compute.get());
     }
 
     /** The loops that should get new work. The last loop stays in the list after its shutdown, to reject the work. */

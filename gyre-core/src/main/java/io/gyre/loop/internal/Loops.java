@@ -3,13 +3,15 @@ package io.gyre.loop.internal;
 import io.gyre.driver.Network;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.Resolver;
 import io.gyre.transport.internal.Networks;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** The ways to build a group that are not part of the public API. */
+/** The ways to build and use a group that are not part of the public API. */
 public final class Loops {
     /** What the public classes let this package see. */
     public interface Access {
@@ -18,6 +20,8 @@ public final class Loops {
         Settings settings(EventLoopGroup.Builder builder);
 
         Promise<@Nullable Void> newPromise(LoopCore core);
+
+        <T> LoopFuture<T> offLoop(EventLoop loop, BlockingCalls queue, Callable<T> call);
     }
 
     // Set as EventLoopGroup is initialised, which comes before there is any builder or loop to ask about.
@@ -31,6 +35,11 @@ public final class Loops {
 
     static Access access() {
         return Objects.requireNonNull(access);
+    }
+
+    /** Like {@link EventLoop#compute}, for work that may also wait for long, and so must not hold one of a few threads. */
+    public static <T> LoopFuture<T> computeOrWait(EventLoop loop, Callable<T> call) {
+        return access().offLoop(loop, LoopCore.of(loop).group().computeThreads().callsThatMayWait(), call);
     }
 
     /** Has each loop's whole run go through a wrapper. */

@@ -7,12 +7,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up how long a handshake has waited for its peer. Like a chess clock, it stands still while the next step is ours.
+ * Adds up how long one side has taken over a handshake. Like a chess clock, it stands still in the other side's turn.
  *
  * <p>It counts in ticks, and a tick counts for no more than its length however late it comes. So when this JVM stands
- * still, the peer is charged one tick at most.
+ * still, the side is charged one tick at most.
  */
-final class PeerClock {
+final class HandshakeClock {
     private static final int LEAST_TICKS = 8;
     private static final long LONGEST_TICK_NANOS = 1_000_000_000;
 
@@ -27,7 +27,7 @@ final class PeerClock {
     private @Nullable LoopFuture<?> nextTick;
 
     /** Before each tick, the channel has looked at its socket and delivered what was waiting there. */
-    PeerClock(StageContext<?, ?> context, Duration allowed, Runnable onTick) {
+    HandshakeClock(StageContext<?, ?> context, Duration allowed, Runnable onTick) {
         this.context = context;
         this.onTick = onTick;
         allowedNanos = TimeUnit.NANOSECONDS.convert(allowed);
