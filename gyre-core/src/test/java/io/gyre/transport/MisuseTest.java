@@ -9,6 +9,8 @@ import static java.net.StandardSocketOptions.SO_BROADCAST;
 import static java.net.StandardSocketOptions.SO_SNDBUF;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gyre.buffer.Bytes;
 import io.gyre.driver.ListeningSocket;
@@ -31,6 +33,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import jdk.net.ExtendedSocketOptions;
 import org.assertj.core.api.SoftAssertions;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -83,8 +86,8 @@ class MisuseTest extends SeamSuite {
     void unixPaths() throws IOException {
         rig.listen(UNIX, unixOfLength(106));
         connect(UNIX, unixOfLength(106));
-        refused(SocketException.class, "too long: over 106 bytes", () -> rig.listen(UNIX, unixOfLength(107)));
-        refused(SocketException.class, "too long: over 106 bytes", () -> connect(UNIX, unixOfLength(107)));
+        refused(SocketException.class, "too long: over 107 bytes", () -> rig.listen(UNIX, unixOfLength(108)));
+        refused(SocketException.class, "too long: over 107 bytes", () -> connect(UNIX, unixOfLength(108)));
         refused(SocketException.class, "the path is empty", () -> rig.listen(UNIX, UnixDomainSocketAddress.of("")));
         refused(SocketException.class, "the path is empty", () -> connect(UNIX, UnixDomainSocketAddress.of("")));
         refused(BindException.class, "bind to", () -> rig.listen(UNIX, unix("missing/s")));
@@ -92,6 +95,43 @@ class MisuseTest extends SeamSuite {
         Files.createFile(directory.resolve("file"));
         refused(ConnectException.class, "connect to", () -> connect(UNIX, unix("file")));
         refused(BindException.class, "bind to", () -> rig.listen(UNIX, unix("file/s")));
+    }
+
+    @Test
+    void theLongestUnixPathNeedsANativeTransport() throws IOException {
+        UnixDomainSocketAddress longest = unixOfLength(107);
+        if (transport.name().equals("nio")) {
+            refused(SocketException.class, "or use a native transport", () -> rig.listen(UNIX, longest));
+            refused(SocketException.class, "or use a native transport", () -> connect(UNIX, longest));
+        } else {
+            assertThat(rig.listen(UNIX, longest).socket.localAddress()).isEqualTo(longest);
+            connect(UNIX, longest);
+        }
+    }
+
+    @Test
+    void aUnixSocketThatThisUserMayNotWriteTo() throws IOException {
+        rig.listen(UNIX, unix("s"));
+        Files.setPosixFilePermissions(directory.resolve("s"), Set.of());
+        assumeFalse(Files.isWritable(directory.resolve("s")), "root may write to any file");
+        refused(BindException.class, "Permission denied", () -> connect(UNIX, unix("s")));
+    }
+
+    @Test
+    void aUnixSocketForDatagramsIsNotAFullBacklog() throws IOException {
+        // Java cannot make such a socket.
+        String script = "import socket, sys; s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind('s');"
+                + " print(flush=True); sys.stdin.read()";
+        assumeTrue(Files.isExecutable(Path.of("/usr/bin/python3")));
+        Process owner = new ProcessBuilder("/usr/bin/python3", "-c", script)
+                .directory(directory.toFile())
+                .start();
+        try {
+            assertThat(owner.getInputStream().read()).isEqualTo('\n');
+            refused(SocketException.class, "Protocol wrong type", () -> connect(UNIX, unix("s")));
+        } finally {
+            owner.destroy();
+        }
     }
 
     @Test

@@ -119,6 +119,7 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
 
     private void bind(SocketAddress local, int backlog) throws IOException {
         Arguments.checkAddress("bind to", local, family);
+        checkJdkTakesPath("bind to", local);
         try {
             if (channel instanceof ServerSocketChannel listener) {
                 listener.bind(local, Math.max(backlog, 1));
@@ -137,14 +138,33 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
         }
     }
 
+    /** The JDK's limit on a Unix domain path is one byte short of the system's. */
+    private static void checkJdkTakesPath(String operation, SocketAddress address) throws SocketException {
+        int longest = Arguments.LONGEST_UNIX_PATH - 1;
+        if (address instanceof UnixDomainSocketAddress unix && Arguments.pathLength(unix) > longest) {
+            String reason = "the path is too long: over " + longest + " bytes; shorten it, or use a native transport";
+            throw new SocketException(Failures.message(operation, address, reason));
+        }
+    }
+
+    /**
+     * The JDK has no type for {@code EAGAIN}. Its subclasses cover the other ways in which an existing socket refuses,
+     * but for {@code EPROTOTYPE}, from a socket for datagrams.
+     */
+    private static boolean isFullBacklog(IOException failure, SocketAddress remote) {
+        return failure.getClass() == SocketException.class
+                && !String.valueOf(failure.getMessage()).contains("Protocol wrong type")
+                && SocketFile.existsAt(remote);
+    }
+
     @Override
     public boolean connect(SocketAddress remote) throws IOException {
         SocketAddress target = Arguments.connectTarget(remote, family);
+        checkJdkTakesPath("connect to", target);
         try {
             return stream().connect(target);
         } catch (IOException e) {
-            // The JDK has no type for EAGAIN. Its subclasses cover the other ways in which an existing socket refuses.
-            if (e.getClass() == SocketException.class && SocketFile.existsAt(remote)) {
+            if (isFullBacklog(e, remote)) {
                 IOException full = new ConnectException(Failures.message("connect to", remote, Failures.BACKLOG_FULL));
                 throw (IOException) full.initCause(e);
             }

@@ -131,7 +131,9 @@ public enum Errno {
         // A Unix domain connect has no handshake to wait in.
         String reason = connecting && EAGAIN.is(result) ? Failures.BACKLOG_FULL : text(result);
         String message = Failures.message(operation, subject, reason);
-        if (operation.startsWith("bind") || EADDRINUSE.is(result) || (connecting && EADDRNOTAVAIL.is(result))) {
+        // The JDK gives these errors this type even in a connect.
+        boolean likeBind = EADDRINUSE.is(result) || (connecting && (EADDRNOTAVAIL.is(result) || EACCES.is(result)));
+        if (operation.startsWith("bind") || likeBind) {
             return new BindException(message);
         }
         if (connecting && (ECONNREFUSED.is(result) || ETIMEDOUT.is(result) || EAGAIN.is(result))) {

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks that come before the system's, so that every transport refuses the same things in the same words. */
 public final class Arguments {
-    /** The JDK's limit, which is two bytes short of the system's {@code sun_path}. */
-    private static final int LONGEST_UNIX_PATH = System.getProperty("os.name").startsWith("Mac") ? 102 : 106;
+    /** What fits the system's {@code sun_path} with a final zero. */
+    public static final int LONGEST_UNIX_PATH = System.getProperty("os.name").startsWith("Mac") ? 103 : 107;
 
     private static final int MAX_OCTET = 255;
 
@@ -52,13 +52,15 @@ public final class Arguments {
         }
     }
 
-    private static void checkUnixPath(String operation, UnixDomainSocketAddress address) throws SocketException {
+    /** How many bytes the system needs for the path, without a final zero. */
+    public static int pathLength(UnixDomainSocketAddress address) {
         Path path = address.getPath();
         // Windows names its files in characters, and its sockets in UTF-8.
-        int length = (File.separatorChar == '/'
-                        ? PathBytes.of(path)
-                        : path.toString().getBytes(UTF_8))
-                .length;
+        return (File.separatorChar == '/' ? PathBytes.of(path) : path.toString().getBytes(UTF_8)).length;
+    }
+
+    private static void checkUnixPath(String operation, UnixDomainSocketAddress address) throws SocketException {
+        int length = pathLength(address);
         if (length == 0 || length > LONGEST_UNIX_PATH) {
             String reason =
                     length == 0 ? "the path is empty" : "the path is too long: over " + LONGEST_UNIX_PATH + " bytes";
