@@ -98,6 +98,10 @@ abstract class BridgedChannel extends AbstractChannel {
         return true;
     }
 
+    final boolean isAdoptable() {
+        return adoptable;
+    }
+
     /** Whether the socket is on a loop and staying there. */
     final boolean isAttached() {
         return registration != null && !registration.leaving;

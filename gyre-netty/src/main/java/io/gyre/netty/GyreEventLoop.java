@@ -148,15 +148,23 @@ public final class GyreEventLoop extends AbstractEventLoop {
 
     @Override
     public ChannelFuture register(ChannelPromise promise) {
-        promise.channel().unsafe().register(this, promise);
-        return promise;
+        return register(promise.channel(), promise);
     }
 
     @Deprecated
     @Override
     public ChannelFuture register(Channel channel, ChannelPromise promise) {
-        channel.unsafe().register(this, requireNonNull(promise, "promise"));
+        requireNonNull(promise, "promise");
+        channel.unsafe().register(loopFor(channel), promise);
         return promise;
+    }
+
+    private io.netty.channel.EventLoop loopFor(Channel channel) {
+        return channel instanceof GyreSocketChannel child
+                        && child.isAdoptable()
+                        && channel.parent() instanceof GyreServerSocketChannel server
+                ? server.loopForChild(this)
+                : this;
     }
 
     @Override

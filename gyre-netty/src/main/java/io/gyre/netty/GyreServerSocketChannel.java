@@ -7,23 +7,26 @@ import io.gyre.driver.StreamSocket;
 import io.netty.channel.ChannelMetadata;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
+import io.netty.channel.EventLoop;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.ServerSocketChannelConfig;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and their group must use
- * NIO if this channel's does, and otherwise a native transport. Any thread may call it.
+ * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and stay in this channel's
+ * group if only one of the two groups uses NIO. Any thread may call it.
  */
 public final class GyreServerSocketChannel extends BridgedChannel implements ServerSocketChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 
     private final ServerConfig config = new ServerConfig(this);
     private final ConnectionReader reader = new ConnectionReader();
+    private final AtomicBoolean warned = new AtomicBoolean();
 
     /** A channel that can listen on IPv4 and, where the host has it, IPv6. */
     public GyreServerSocketChannel() {
@@ -83,6 +86,26 @@ public final class GyreServerSocketChannel extends BridgedChannel implements Ser
     @Override
     ListeningSocket openSocket(Network network, ProtocolFamily family) throws IOException {
         return network.openListening(family);
+    }
+
+    /**
+     * Nothing can move a socket between NIO and a native transport, and Netty does not name the workers until it has a
+     * connection for them. So in that case this channel's own group serves it.
+     */
+    EventLoop loopForChild(GyreEventLoop worker) {
+        var boss = (GyreEventLoop) eventLoop();
+        Network from = boss.core.network();
+        Network to = worker.core.network();
+        if (to.canAdoptFrom(from)) {
+            return worker;
+        }
+        if (!warned.getAndSet(true)) {
+            boss.core.report(
+                    "a Netty server's boss group serves its connections in place of the workers",
+                    new IllegalStateException("a socket cannot move from the " + from.name() + " transport to "
+                            + to.name() + ": give both groups one transport"));
+        }
+        return boss.parent().next();
     }
 
     ListeningSocket socket() {

@@ -29,6 +29,7 @@ import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.Test;
@@ -283,6 +284,23 @@ class GyreSocketChannelTest extends OnEachTransport {
             recorder.channel();
             peer.getOutputStream().write(7);
             assertThat(recorder.bytes(1)).containsExactly(7);
+        }
+    }
+
+    @Test
+    void theBossGroupServesWhenOnlyOneOfTheGroupsUsesNio() throws Exception {
+        assumeFalse(transport.name().equals("nio"));
+        try (Rig nio = new Rig(Transport.named("nio"))) {
+            for (Rig boss : List.of(nio, rig)) {
+                var child = new Recorder();
+                peer = rig.connect(new ServerBootstrap()
+                        .group(boss.group, (boss == nio ? rig : nio).group)
+                        .channel(GyreServerSocketChannel.class)
+                        .childHandler(child));
+                assertThat((Object) child.channel().eventLoop().parent()).isSameAs(boss.group);
+                peer.getOutputStream().write(7);
+                assertThat(child.bytes(1)).containsExactly(7);
+            }
         }
     }
 
