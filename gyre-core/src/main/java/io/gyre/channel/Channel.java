@@ -155,8 +155,7 @@ public final class Channel<O> {
      * to the future first.
      */
     public void keepOpenUntil(LoopFuture<?> done) {
-        requireNonNull(done, "done");
-        RequestPacer.submit(runner, () -> runner.deferredClose().keepOpenUntil(done));
+        runner.deferredClose().keepOpenUntil(requireNonNull(done, "done"));
     }
 
     /** Closes at once and discards what is queued. A TCP peer sees a reset. */
@@ -244,7 +243,7 @@ public final class Channel<O> {
 
     /** Sends an event along the pipeline, from its first stage to the handler. */
     public void fire(Object event) {
-        requireNonNull(event, "event");
+        Messages.keepLentFrameIn(requireNonNull(event, "event"));
         RequestPacer.submit(runner, () -> runner.input().fire(null, event));
     }
 

@@ -17,6 +17,9 @@ interface ChannelSupport {
 
     void closeAndReport(Throwable error);
 
+    /** Logs an error that a handler was given, and closes: at once, or when done if the error is one of bad input. */
+    void unhandled(Throwable error);
+
     void abortAndReport(Throwable error);
 
     /** Runs a callback after which there is nobody to give an error to, and logs what it throws. */

@@ -2,6 +2,7 @@ package io.gyre.channel;
 
 import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.loop.LoopFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Makes the closes that Gyre begins by itself wait for work that the pipeline has yet to finish. For the loop. */
 final class DeferredClose {
@@ -17,7 +18,11 @@ final class DeferredClose {
     }
 
     private final PipelineRunner runner;
-    private int unfinished;
+
+    /** Any thread adds to it at once, so that a resume which follows on that thread cannot get there first. */
+    private final AtomicInteger unfinished = new AtomicInteger();
+
+    private boolean shuttingDown;
     private boolean wanted;
     private Call call = Call.NONE;
 
@@ -25,9 +30,10 @@ final class DeferredClose {
         this.runner = runner;
     }
 
+    /** Any thread. */
     void keepOpenUntil(LoopFuture<?> done) {
-        unfinished++;
-        done.addListener(_ -> runner.onLoop(() -> unfinished--));
+        unfinished.incrementAndGet();
+        done.addListener(_ -> runner.onLoop(unfinished::decrementAndGet));
     }
 
     void blockingCallStarted() {
@@ -36,32 +42,38 @@ final class DeferredClose {
         }
     }
 
+    void shuttingDown() {
+        shuttingDown = true;
+        awaitBlockingCall();
+    }
+
     /** A handler that paused for a blocking call is owed the chance to reply, but gets no further message. */
-    void awaitBlockingCall() {
-        if (call == Call.STARTED && runner.state().isPausedByHandler()) {
+    private void awaitBlockingCall() {
+        if (shuttingDown && call == Call.STARTED && runner.state().isPausedByHandler()) {
             call = Call.AWAITED;
-            unfinished++;
+            unfinished.incrementAndGet();
             runner.connection().setPaused(Pauser.OTHER, true);
         }
     }
 
     void request() {
         wanted = true;
-        if (unfinished == 0) {
+        if (unfinished.get() == 0) {
             runner.close(null);
         }
     }
 
     /** Looks at the state again, between callbacks. */
     void update() {
+        awaitBlockingCall();
         if (call != Call.NONE && !runner.state().isPausedByHandler()) {
             if (call == Call.AWAITED) {
-                unfinished--;
+                unfinished.decrementAndGet();
                 runner.connection().setPaused(Pauser.OTHER, false);
             }
             call = Call.NONE;
         }
-        if (wanted && unfinished == 0 && !runner.state().isClosing()) {
+        if (wanted && unfinished.get() == 0 && !runner.state().isClosing()) {
             runner.close(null);
         }
     }

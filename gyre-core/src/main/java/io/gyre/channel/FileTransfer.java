@@ -29,6 +29,8 @@ final class FileTransfer {
     /** How much of the region the connection counts as held back. */
     private long held;
 
+    private boolean failed;
+
     FileTransfer(PipelineRunner runner, Region region) {
         this.runner = runner;
         this.region = region;
@@ -42,9 +44,13 @@ final class FileTransfer {
     /** Does what can be done now for the node that sends it, and returns whether the writes after it may go on. */
     boolean proceed(Node sender) {
         StageNode entry = entry(sender);
+        StageNode next = nextStage(sender);
+        if (next != null && next != entry) {
+            return goRound(next);
+        }
         Signal last = Signal.flush(sent);
         try {
-            if (!isItsTurn(sender, entry) || (entry != null && !feed(entry))) {
+            if (entry != null && (isSendingFile(entry) || !feed(entry))) {
                 setHeld(region.remaining());
                 return false;
             }
@@ -84,21 +90,31 @@ final class FileTransfer {
         return entry;
     }
 
-    /** Whether all earlier output has left the stages that the file goes round, and no earlier file is in the way. */
-    private static boolean isItsTurn(Node sender, @Nullable StageNode entry) {
-        boolean bypassed = true;
-        for (Node node = sender.output(); node != null; node = node.output()) {
-            bypassed &= node != entry;
-            if (node instanceof StageNode stage) {
-                if (bypassed) {
-                    stage.flush();
-                }
-                if (stage.out().hasFile() || (bypassed && stage.isHolding())) {
-                    return false;
-                }
-            }
+    private static @Nullable StageNode nextStage(Node from) {
+        Node node = from.output();
+        while (node != null && !(node instanceof StageNode)) {
+            node = node.output();
         }
+        return (StageNode) node;
+    }
+
+    /**
+     * Passes a stage that is not to see the file, once the earlier output has left it. The file then goes on as that
+     * stage's own, so that nothing which the stage sends later can land inside it.
+     */
+    private boolean goRound(StageNode stage) {
+        stage.flush();
+        if (stage.isHolding()) {
+            setHeld(region.remaining());
+            return false;
+        }
+        stage.passFile(this);
         return true;
+    }
+
+    /** Whether this stage or one below it is still busy with a file. */
+    private static boolean isSendingFile(@Nullable StageNode stage) {
+        return stage != null && (stage.out().hasFile() || isSendingFile(nextStage(stage)));
     }
 
     /** Writes chunks while the queue is short, and returns whether that was the last. */
@@ -125,7 +141,12 @@ final class FileTransfer {
         return true;
     }
 
+    boolean hasFailed() {
+        return failed;
+    }
+
     void fail(Throwable cause) {
+        failed = true;
         finish();
         sent.fail(cause);
     }

@@ -48,7 +48,7 @@ public interface Handler<I, O> {
      * this is the moment to write a last reply.
      */
     default void onError(Channel<O> channel, Throwable error) throws Exception {
-        channel.support().closeAndReport(error);
+        channel.support().unhandled(error);
     }
 
     /**

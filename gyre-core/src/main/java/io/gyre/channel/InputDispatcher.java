@@ -41,6 +41,9 @@ final class InputDispatcher {
         private long readAhead;
 
         private volatile @Nullable BorrowedInput borrowed;
+
+        /** The fault that the handler has been told of. */
+        private volatile @Nullable Throwable badInput;
     }
 
     private final PipelineRunner runner;
@@ -331,9 +334,16 @@ final class InputDispatcher {
         if (fault.reportedByStage || runner.state().isClosing()) {
             runner.close(fault.error);
         } else {
+            rare().badInput = fault.error;
             runner.nodes().handler().error(fault.error);
             runner.closeWhenDone(fault.error);
         }
+    }
+
+    /** Whether an error that the handler was given is the input's, and not its own. Any thread. */
+    boolean isBadInput(Throwable error) {
+        Rare more = rare;
+        return more != null && more.badInput == error;
     }
 
     private Rare rare() {

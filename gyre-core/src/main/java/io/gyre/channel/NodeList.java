@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * change at once, and waiting input moves as soon as no callback is reading it.
  */
 final class NodeList {
-    /** Waiting input that an edit has yet to move, for the sake of this node. */
-    private record Move(Node subject, Runnable work) {}
+    /** Waiting input that an edit has yet to move, with the new filter if that edit was an insertion. */
+    private record Move(@Nullable StageNode inserted, Runnable work) {}
 
     /** What edits have left to do. */
     private static final class Edits {
@@ -111,7 +111,7 @@ final class NodeList {
         node.linkAbove(above);
         link(below, node);
         above.linkBelow(node);
-        runner().output().reroute(() -> above.linkOutput(node));
+        runner().output().reroute(() -> changeOutput(above, node));
 
         List<Node> readers = new ArrayList<>(List.of(above));
         while (readers.getLast().ignoresInput()) {
@@ -147,18 +147,18 @@ final class NodeList {
         above.linkBelow(below);
         unlinked(stage);
         Move last = edits().moves.peekLast();
-        if (last != null && last.subject == stage) {
+        if (last != null && last.inserted == stage) {
             // It leaves before it was given any input, so there is none to move either way.
             edits().moves.removeLast();
         } else {
-            move(List.of(stage), new Move(above, () -> {
+            move(List.of(stage), new Move(null, () -> {
                 if (!above.hasHandledEnd()) {
                     above.takeInputOf(stage, false);
                 }
             }));
         }
         runner().output().reroute(() -> {
-            above.linkOutput(below);
+            changeOutput(above, below);
             runner().output().afterStages(() -> notifyRemoved(stage));
         });
     }
@@ -185,17 +185,18 @@ final class NodeList {
             old.add(node);
         }
         if (!old.isEmpty()) {
-            if (hasStage(old.getFirst()) || hasStage(start)) {
+            boolean changesStages = hasStage(old.getFirst()) || hasStage(start);
+            if (changesStages) {
                 requireNoFile();
             }
-            runner.output().reroute(() -> {});
+            runner.output().reroute(changesStages ? this::abortIfStageSendsFile : () -> {});
         }
         link(base, start);
         handler = end;
         runner.output().allowWriter(end.channel());
         if (!old.isEmpty()) {
             // Each node's input goes in front of that of the one below, since what got furthest arrived first.
-            move(old, new Move(start, () -> old.forEach(node -> start.takeInputOf(node, true))));
+            move(old, new Move(null, () -> old.forEach(node -> start.takeInputOf(node, true))));
             old.forEach(this::unlinked);
             runner.output().afterWrites(() -> old.reversed().forEach(this::notifyRemoved), null);
             runner.upgraded();
@@ -221,8 +222,24 @@ final class NodeList {
 
     private void requireNoFile() {
         if (runner().output().hasFile()) {
-            throw new IllegalStateException("cannot add or remove a stage while a file passes through the pipeline");
+            throw fileInTheWay();
         }
+    }
+
+    private void changeOutput(Node node, @Nullable Node output) {
+        abortIfStageSendsFile();
+        node.linkOutput(output);
+    }
+
+    /** The writes that had to go ahead of an edit may have begun a file, and by then the edit cannot be refused. */
+    private void abortIfStageSendsFile() {
+        if (runner().output().hasStageFile()) {
+            runner().abortAndReport(fileInTheWay());
+        }
+    }
+
+    private static IllegalStateException fileInTheWay() {
+        return new IllegalStateException("cannot add or remove a stage while a file passes through the pipeline");
     }
 
     private void link(@Nullable Node below, Node above) {

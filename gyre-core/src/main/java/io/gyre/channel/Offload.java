@@ -96,6 +96,8 @@ final class Offload<I, O> implements Handler<I, O> {
     @Override
     public void onRemove(Channel<O> channel) {
         lane(channel).addLast("onRemove", () -> handler.onRemove(channel));
+        // Attributes last through an upgrade, and this one would keep the handler until the connection closed.
+        channel.set(lanes, null);
     }
 
     @Override

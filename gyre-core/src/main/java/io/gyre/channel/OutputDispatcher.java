@@ -434,8 +434,13 @@ final class OutputDispatcher {
 
     /** Whether a file is being fed through the stages, or waits for one of them. */
     boolean hasFile() {
-        return rare != null
-                && (rare.stageFiles > 0 || (rare.backlog != null && rare.backlog.content() instanceof FileTransfer));
+        return hasStageFile()
+                || (rare != null && rare.backlog != null && rare.backlog.content() instanceof FileTransfer);
+    }
+
+    /** Whether such a file came from a stage, or has gone round one. */
+    boolean hasStageFile() {
+        return rare != null && rare.stageFiles > 0;
     }
 
     // The end.

@@ -35,10 +35,10 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
         private volatile @Nullable SocketAddress remote;
         private volatile @Nullable Map<AttributeKey<?>, Object> attributes;
         private volatile @Nullable ChannelFutures futures;
+        private volatile @Nullable DeferredClose deferredClose;
 
         // These are for the loop.
         private @Nullable ChannelTimers timers;
-        private @Nullable DeferredClose deferredClose;
         private boolean closedByShutdown;
     }
 
@@ -185,7 +185,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
         nodes.forEachStage(stage -> input.defer(stage, stage::shutdown));
         input.defer(null, () -> {
             nodes.handler().shutdown();
-            deferredClose().awaitBlockingCall();
+            deferredClose().shuttingDown();
             closeWhenDone(null);
         });
     }
@@ -236,6 +236,16 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     public void closeAndReport(Throwable error) {
         report(error);
         close(error);
+    }
+
+    @Override
+    public void unhandled(Throwable error) {
+        report(error);
+        if (input.isBadInput(error)) {
+            closeWhenDone(error);
+        } else {
+            close(error);
+        }
     }
 
     @Override
@@ -457,7 +467,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
         return more.timers;
     }
 
-    DeferredClose deferredClose() {
+    synchronized DeferredClose deferredClose() {
         Rare more = rare();
         if (more.deferredClose == null) {
             more.deferredClose = new DeferredClose(this);

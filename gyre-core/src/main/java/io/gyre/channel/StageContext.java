@@ -44,7 +44,8 @@ public final class StageContext<I, S> {
 
     /** Passes an event on. It overtakes messages that are still waiting. */
     public void fire(Object event) {
-        onLoop().runner.input().fire(node, requireNonNull(event, "event"));
+        Messages.keepLentFrameIn(requireNonNull(event, "event"));
+        onLoop().runner.input().fire(node, event);
     }
 
     /** Writes towards the socket. A {@link Buffer} is emptied before this returns. */
@@ -55,6 +56,8 @@ public final class StageContext<I, S> {
     /**
      * Sends part of a file from here, in order with this stage's writes, as {@link Channel#sendFile} does from the
      * handler. It passes no encoder.
+     *
+     * @throws IllegalStateException if the stage has been removed, as it has in {@link Stage#onRemove}
      */
     public LoopFuture<@Nullable Void> sendFile(Path file, long offset, long length) {
         FileTransfer transfer = new FileTransfer(onLoop().runner, new Region(file, offset, length));

@@ -259,6 +259,15 @@ final class StageNode extends Node {
     }
 
     void sendFile(FileTransfer file) {
+        if (isRemoved() && !state().isTerminating()) {
+            // Later writes no longer come this way, so nothing could keep them behind the file.
+            throw new IllegalStateException(name() + " cannot send a file, as it has left the pipeline");
+        }
+        passFile(file);
+    }
+
+    /** Sends a file on, behind what this stage has sent so far. */
+    void passFile(FileTransfer file) {
         if (hasFailed() || state().isTerminating()) {
             file.fail(runner.closedError());
         } else {

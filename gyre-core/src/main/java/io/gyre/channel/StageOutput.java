@@ -1,5 +1,6 @@
 package io.gyre.channel;
 
+import io.gyre.buffer.Buffer;
 import io.gyre.connection.Connection;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,9 @@ final class StageOutput {
 
     /** A file that could not be finished at once, and what the stage has sent since. */
     private @Nullable ArrayDeque<Waiting> backlog;
+
+    /** Whether a file has failed here. Only a close may follow it, or the stream would have a gap. */
+    private boolean cutShort;
 
     StageOutput(StageNode stage) {
         this.stage = stage;
@@ -50,9 +54,18 @@ final class StageOutput {
 
     /** Returns false if the item is a file that cannot be finished yet. */
     private boolean pass(Object item) {
+        if (cutShort && !Signal.CLOSE.equals(item)) {
+            OutputDispatcher.fail(item, stage.runner.closedError());
+            if (item instanceof Buffer bytes) {
+                bytes.clear();
+            }
+            return true;
+        }
         switch (item) {
             case FileTransfer file -> {
-                return file.proceed(stage);
+                boolean finished = file.proceed(stage);
+                cutShort = file.hasFailed();
+                return finished;
             }
             case Signal signal -> stage.signalOutput(signal);
             default -> stage.writeOutput(item);
