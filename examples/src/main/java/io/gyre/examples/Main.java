@@ -4,6 +4,7 @@ import io.gyre.examples.alarms.AlarmServer;
 import io.gyre.examples.blobs.BlobServer;
 import io.gyre.examples.chat.ChatServer;
 import io.gyre.examples.common.Service;
+import io.gyre.examples.files.FileServer;
 import io.gyre.examples.http.HttpServer;
 import io.gyre.examples.kv.KvServer;
 import io.gyre.examples.replay.Replay;
@@ -24,6 +25,7 @@ public final class Main {
             new Example("alarms", Service.ARGUMENTS, "answers each request after a delay", AlarmServer::main),
             new Example("blobs", Service.ARGUMENTS, "stores blobs over a binary protocol", BlobServer::main),
             new Example("chat", Service.ARGUMENTS, "serves a chat room of lines", ChatServer::main),
+            new Example("files", Service.ARGUMENTS, "serves the files of the current directory", FileServer::main),
             new Example(
                     "http",
                     "[--port P] [--seconds S]",
