@@ -77,6 +77,7 @@ class NativeMemoryTest {
 
     @Test
     void whatIsCountedAgainstTheGroupCoversWhatIsHeldAndIsNotTwiceThat() {
+        assumeTrue(INTERPRETED, "the JIT allocates more than the few connections that are weighed");
         for (String state : List.of("handshake", TLS13, TLS12)) {
             long held = measured(state + ".held");
             assertThat(measured(state + ".counted")).as(state).isBetween(held, 2 * held);
