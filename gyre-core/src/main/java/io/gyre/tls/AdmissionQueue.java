@@ -18,6 +18,9 @@ final class AdmissionQueue {
      */
     static final int MAX_STARTING = 16;
 
+    /** A hello that gets a thread of its own counts for this many, or a storm would crowd all else off the processors. */
+    static final int OWN_THREAD_WEIGHT = MAX_STARTING / 2;
+
     private enum Phase {
         WAITING,
         STARTING,
@@ -28,9 +31,11 @@ final class AdmissionQueue {
     /** One handshake's place, first in the queue and then among the admitted. */
     final class Ticket {
         private final Runnable onAdmitted;
+        private final int weight;
         private Phase phase = Phase.WAITING;
 
-        private Ticket(Runnable onAdmitted) {
+        private Ticket(int weight, Runnable onAdmitted) {
+            this.weight = weight;
             this.onAdmitted = onAdmitted;
         }
 
@@ -39,7 +44,7 @@ final class AdmissionQueue {
             synchronized (AdmissionQueue.this) {
                 if (phase == Phase.STARTING) {
                     phase = Phase.STARTED;
-                    starting--;
+                    starting -= weight;
                     admitWaiting();
                 }
             }
@@ -58,7 +63,7 @@ final class AdmissionQueue {
                 if (phase == Phase.WAITING) {
                     waiting.remove(this);
                 } else if (phase != Phase.RETURNED) {
-                    starting -= phase == Phase.STARTING ? 1 : 0;
+                    starting -= phase == Phase.STARTING ? weight : 0;
                     admitted--;
                 }
                 phase = Phase.RETURNED;
@@ -78,21 +83,21 @@ final class AdmissionQueue {
     }
 
     /** The callback may run before this returns, and runs under the lock, so it should only queue a task. */
-    synchronized Ticket join(Runnable onAdmitted) {
-        Ticket ticket = new Ticket(onAdmitted);
+    synchronized Ticket join(int weight, Runnable onAdmitted) {
+        Ticket ticket = new Ticket(weight, onAdmitted);
         waiting.add(ticket);
         admitWaiting();
         return ticket;
     }
 
     private void admitWaiting() {
-        assert 0 <= starting && starting <= admitted && admitted <= limit;
+        assert 0 <= starting && 0 <= admitted && admitted <= limit;
         while (admitted < limit && starting < MAX_STARTING && !waiting.isEmpty()) {
             Ticket next = newestIsNext ? waiting.removeLast() : waiting.removeFirst();
             newestIsNext = !newestIsNext;
             next.phase = Phase.STARTING;
             admitted++;
-            starting++;
+            starting += next.weight;
             next.onAdmitted.run();
         }
     }

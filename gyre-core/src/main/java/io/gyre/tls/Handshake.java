@@ -47,6 +47,9 @@ final class Handshake {
     /** How long a peer may take in all before its place can go to a handshake that waits. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
+    /** A step that lasts longer is taken to be waiting, and no longer keeps other handshakes from starting. */
+    private static final Duration LONGEST_COMPUTATION = Duration.ofMillis(50);
+
     private final StageContext<Buffer, Buffer> context;
     private final Endpoint endpoint;
     private final Records records;
@@ -163,7 +166,8 @@ final class Handshake {
         clock.stop();
         hello = ClientHello.peek(received);
         AdmissionQueue queue = server.limit().queueOf(context.channel().loop());
-        ticket = queue.join(() -> context.execute(() -> admitted(server)));
+        int weight = server.stepsMayWait() ? AdmissionQueue.OWN_THREAD_WEIGHT : 1;
+        ticket = queue.join(weight, () -> context.execute(() -> admitted(server)));
     }
 
     private void admitted(Endpoint.Server server) {
@@ -182,6 +186,9 @@ final class Handshake {
         EventLoop loop = context.channel().loop();
         if (endpoint.stepsMayWait()) {
             ownClock.start();
+            if (ticket != null) {
+                var _ = context.schedule(ticket::started, LONGEST_COMPUTATION);
+            }
             work = Loops.computeOrWait(loop, step::run);
         } else {
             work = loop.compute(step::run);
@@ -274,9 +281,6 @@ final class Handshake {
         if (ownClock.hasRunOut() && !requireNonNull(work).isDone()) {
             fail(new SocketTimeoutException("the TLS handshake did not end within handshakeTimeout = "
                     + endpoint.handshakeTimeout() + ", as this side's key manager or trust manager has not returned"));
-        } else if (ticket != null) {
-            // A step that has lasted a whole tick is waiting, and must not keep other handshakes from starting.
-            ticket.started();
         }
     }
 
