@@ -6,12 +6,23 @@ import io.gyre.loop.internal.LoopCore;
 
 /** Makes messages safe to keep, which those that refer to pooled memory are not. Any thread may call it. */
 final class Messages {
+    /** The size of a message of an unknown type, where nothing better is known. */
+    static final int GUESSED_BYTES = 256;
+
+    /** What it costs to keep a message, so that empty ones are limited too. */
+    private static final int OVERHEAD_BYTES = 32;
+
     private Messages() {}
+
+    /** About how much memory a message takes while it waits. */
+    static long estimate(Object message, int ifUnknown) {
+        return OVERHEAD_BYTES + sizeOf(message, ifUnknown);
+    }
 
     /** About how many bytes a message comes to, if its type tells. */
     static long sizeOf(Object message, long ifUnknown) {
         return switch (message) {
-            case Buffer bytes -> bytes.size();
+            case Buffer bytes -> Node.BUFFERS.chain(bytes).size;
             case Bytes bytes -> bytes.size();
             case CharSequence text -> text.length();
             case byte[] bytes -> bytes.length;

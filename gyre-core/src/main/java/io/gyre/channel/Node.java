@@ -7,7 +7,6 @@ import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.connection.Sender;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +50,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     /** Whether {@link #bytes} is worth offering: it has grown, or the last offer made progress. */
     private boolean hasNewBytes;
 
-    private @Nullable ArrayDeque<Object> messages;
+    private @Nullable WaitingMessages messages;
 
     Node(PipelineRunner runner) {
         this.runner = runner;
@@ -101,9 +100,16 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
         discardInput();
     }
 
-    /** The pooled memory that it holds. */
+    /** Its part of the group's memory. */
     long retainedBytes() {
-        return bytes == null ? 0 : BUFFERS.chain(bytes).pinnedBytes();
+        return (bytes == null ? 0 : BUFFERS.chain(bytes).weight()) + (messages == null ? 0 : messages.bytes());
+    }
+
+    /** Moves what it holds out of the slabs that the pool is emptying. No callback may be running. */
+    void defragment() {
+        if (bytes != null) {
+            BUFFERS.chain(bytes).defragment(0);
+        }
     }
 
     /** Whether a removed node has nothing left to do when the connection closes. */
@@ -258,7 +264,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     /** Keeps a message for a later {@link #drain()}. */
     final void addMessage(Object message) {
         if (messages == null) {
-            messages = new ArrayDeque<>(2);
+            messages = new WaitingMessages(runner.connection().pool());
         }
         if (hasNewBytes && unreadBytes() > 0 && !(message instanceof Buffer) && isOnStream()) {
             // Messages are offered before bytes, so the bytes that came first must become one.
@@ -360,7 +366,10 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     final void discardInput() {
         hasNewBytes = false;
-        messages = null;
+        if (messages != null) {
+            messages.clear();
+            messages = null;
+        }
         if (bytes != null) {
             BUFFERS.chain(bytes).clear();
         }
@@ -368,6 +377,9 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     /** Gives back all the memory that the waiting bytes can do without. No callback may be running. */
     final void compact() {
+        if (messages != null) {
+            messages.charge();
+        }
         if (bytes == null) {
             return;
         }
@@ -386,10 +398,10 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
             addBytes(inFront ? from.bytes().write(bytes()) : from.bytes());
         }
         if (from.messages != null) {
-            ArrayDeque<Object> earlier = inFront ? from.messages : messages;
-            ArrayDeque<Object> later = inFront ? messages : from.messages;
+            WaitingMessages earlier = inFront ? from.messages : messages;
+            WaitingMessages later = inFront ? messages : from.messages;
             if (earlier != null && later != null) {
-                earlier.addAll(later);
+                earlier.takeAll(later);
             }
             messages = earlier != null ? earlier : later;
         }

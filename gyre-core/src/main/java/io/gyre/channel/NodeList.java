@@ -77,6 +77,12 @@ final class NodeList {
         }
     }
 
+    void forEach(Consumer<Node> visitor) {
+        for (Node node = first; node != null; node = node.above()) {
+            visitor.accept(node);
+        }
+    }
+
     long retainedBytes() {
         long total = 0;
         for (Node node = first; node != null; node = node.above()) {

@@ -12,11 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a channel's writes, flushes and closes from any thread, and starts each down the pipeline in its turn. */
 final class OutputDispatcher {
-    /** What a request costs beside its message, so that empty messages are limited too. */
-    private static final int REQUEST_BYTES = 32;
-
-    private static final int FIRST_GUESS_BYTES = 256;
-
     /** Work of the pipeline's own that waits behind earlier writes, and what fails if it is dropped. */
     private record DeferredCallback(Runnable work, @Nullable Object subject) {}
 
@@ -43,7 +38,7 @@ final class OutputDispatcher {
         private Signal.Kind furthestSignal = Signal.Kind.FLUSH;
 
         /** What the last message of an unknown type came to. Other threads read it racily, for an estimate. */
-        private int typicalBytes = FIRST_GUESS_BYTES;
+        private int typicalBytes = Messages.GUESSED_BYTES;
     }
 
     private final PipelineRunner runner;
@@ -123,6 +118,7 @@ final class OutputDispatcher {
             return write(channel, from, message);
         } finally {
             lease.exit();
+            runner.connection().checkMemory();
         }
     }
 
@@ -141,7 +137,7 @@ final class OutputDispatcher {
 
     long estimate(Object message) {
         Rare more = rare;
-        return REQUEST_BYTES + Messages.sizeOf(message, more == null ? FIRST_GUESS_BYTES : more.typicalBytes);
+        return Messages.estimate(message, more == null ? Messages.GUESSED_BYTES : more.typicalBytes);
     }
 
     void sendFile(Channel<?> channel, FileTransfer file) {

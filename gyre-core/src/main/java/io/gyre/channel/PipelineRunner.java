@@ -118,6 +118,26 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     }
 
     @Override
+    public boolean isRunning() {
+        return lease().isHeld();
+    }
+
+    @Override
+    public boolean isHoldingUpWrites() {
+        return output.hasFile();
+    }
+
+    @Override
+    public void defragment() {
+        nodes.forEach(Node::defragment);
+    }
+
+    @Override
+    public void dropInput() {
+        nodes.forEach(Node::discardInput);
+    }
+
+    @Override
     public void service() {
         if (state().hasSocketFailed()) {
             nodes.forEachStage(stage -> {

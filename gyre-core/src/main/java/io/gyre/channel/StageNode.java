@@ -474,11 +474,19 @@ final class StageNode extends Node {
     @Override
     long retainedBytes() {
         long total =
-                super.retainedBytes() + (sink == null ? 0 : BUFFERS.chain(sink).pinnedBytes());
+                super.retainedBytes() + (sink == null ? 0 : BUFFERS.chain(sink).weight());
         for (int i = 0; ownBuffers != null && i < ownBuffers.size(); i++) {
-            total += BUFFERS.chain(ownBuffers.get(i)).pinnedBytes();
+            total += BUFFERS.chain(ownBuffers.get(i)).weight();
         }
         return (Object) stage instanceof Pinning pinning ? total + pinning.pinnedBytes() : total;
+    }
+
+    @Override
+    void defragment() {
+        super.defragment();
+        if (ownBuffers != null) {
+            ownBuffers.forEach(buffer -> BUFFERS.chain(buffer).defragment(0));
+        }
     }
 
     @Override

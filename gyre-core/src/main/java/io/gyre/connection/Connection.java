@@ -2,7 +2,6 @@ package io.gyre.connection;
 
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Lease;
-import io.gyre.buffer.internal.MemoryBudget;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.connection.ConnectionListener.Demand;
@@ -63,7 +62,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     public void open() {
         core.add(this);
         core.counters().channelOpened();
-        MemoryGuard.install();
+        MemoryGuard.current().opened(this);
         requestService();
     }
 
@@ -86,8 +85,12 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
             }
             listener.received(data);
             advance();
+            if (sender.heldBytes() > 0) {
+                sender.chargeOutputOnHeap();
+            }
             if (core.pool().budget().isTight()) {
                 requestService();
+                checkMemory();
             }
         } catch (Throwable error) {
             crash(error);
@@ -166,6 +169,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         guard(listener::closed);
         // A last callback may have left output behind again.
         guard(() -> sender.discard(state.closedError()));
+        MemoryGuard.current().closed(this);
     }
 
     // The entries from the loop.
@@ -187,6 +191,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         guard(() -> {
             listener.inputUnblocked();
             listener.service();
+            checkMemory();
         });
     }
 
@@ -255,6 +260,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         if (!state.isTerminating()) {
             listener.service();
             sender.service();
+            checkMemory();
         }
         advance();
     }
@@ -278,9 +284,13 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     private boolean wantsInput() {
         if (state.isClosing()) {
             // It goes on reading, or a peer that writes before it reads would never take the last reply.
-            return discardsInput() || listener.demand() == Demand.NOW;
+            return discardsInput() || isInputDemanded();
         }
-        return !state.isPaused() || listener.demand() == Demand.NOW;
+        return !state.isPaused() || isInputDemanded();
+    }
+
+    private boolean isInputDemanded() {
+        return listener.demand() == Demand.NOW && !state.isStoppedForMemory();
     }
 
     private boolean discardsInput() {
@@ -451,23 +461,29 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
 
     // Memory.
 
-    /** Whether it should stop reading, with this much output waiting, because the group is near its limit. */
-    boolean isShortOfMemory(long output) {
-        MemoryBudget budget = core.pool().budget();
-        if (!budget.isTight()) {
-            return false;
+    /** Lets the loop act at once if the group is over its limit. Call it where memory may have grown. */
+    public void checkMemory() {
+        if (core.pool().budget().isExceeded()) {
+            MemoryGuard.current().check();
         }
-        return output > 0 || (budget.isExceeded() && !exemptFromMemoryLimit && listener.retainedBytes() > 0);
+    }
+
+    /** Unlike other pauses this reaches the socket at once, as the turn may be about to read it. */
+    void setStoppedForMemory(boolean stopped) {
+        guard(() -> {
+            setPaused(Pauser.MEMORY_GUARD, stopped);
+            if (!state.isTerminating()) {
+                socket.setReading(wantsInput());
+            }
+        });
     }
 
     /** The memory that counts against it when the group is at its limit. */
     long weight() {
-        // What a stage holds is usually in its own buffers, and must not count twice.
-        long above = Math.max(listener.retainedBytes(), sender.heldBytes());
-        return exemptFromMemoryLimit ? 0 : sender.pinnedBytes() + above;
+        return exemptFromMemoryLimit ? 0 : sender.weight() + listener.retainedBytes();
     }
 
-    SegmentPool pool() {
+    public SegmentPool pool() {
         return core.pool();
     }
 

@@ -22,6 +22,18 @@ public interface ConnectionListener {
     /** The memory that it holds for this connection. */
     long retainedBytes();
 
+    /** Whether a call of its own is running, and may be in the middle of using its buffers or the send queue. */
+    boolean isRunning();
+
+    /** Whether the writes in transit wait behind something slow, and not only for the loop to get to them. */
+    boolean isHoldingUpWrites();
+
+    /** Moves what it holds out of the slabs that the pool is emptying. No call of its own is running. */
+    void defragment();
+
+    /** Frees the input that waits, after an abort. No call of its own is running. */
+    void dropInput();
+
     /** Does the work that {@link Connection#requestService()} was called for. No call of its own is running. */
     void service();
 

@@ -80,6 +80,9 @@ public final class ConnectionState {
         /** The connection itself, for back-pressure or a shortage of memory. */
         CONNECTION(BY_CONNECTION),
 
+        /** The loop's {@link MemoryGuard}, for a moment. It also stops the input that a layer above demands. */
+        MEMORY_GUARD(BY_MEMORY_GUARD),
+
         /** Anybody else. These pauses are counted, so each needs exactly one resume. */
         OTHER(ONE_COUNTED_PAUSE);
 
@@ -105,7 +108,8 @@ public final class ConnectionState {
     private static final int SERVICE_POSTED = 1 << 9;
     private static final int BY_HANDLER = 1 << 10;
     private static final int BY_CONNECTION = 1 << 11;
-    private static final int ONE_COUNTED_PAUSE = 1 << 12;
+    private static final int BY_MEMORY_GUARD = 1 << 12;
+    private static final int ONE_COUNTED_PAUSE = 1 << 13;
     private static final int PAUSES = -BY_HANDLER;
 
     /** Every phase after FAILED has one of these bits. */
@@ -299,6 +303,10 @@ public final class ConnectionState {
 
     public boolean isPaused() {
         return (word & PAUSES) != 0;
+    }
+
+    boolean isStoppedForMemory() {
+        return (word & BY_MEMORY_GUARD) != 0;
     }
 
     public boolean isPausedByHandler() {

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class SendQueue {
     private static final BufferAccess BUFFERS = BufferAccess.get();
 
+    /** The most in one send near the memory limit, because bytes in flight can be neither moved nor freed. */
+    private static final int TIGHT_SEND_BYTES = 32 * 1024;
+
     /** What writers add to. The kernel never sees its chain, so nothing that they do can free memory in flight. */
     private final Buffer sink;
 
@@ -109,8 +112,23 @@ final class SendQueue {
         return pending.size + sending.size;
     }
 
-    long pinnedBytes() {
-        return pending.pinnedBytes() + sending.pinnedBytes();
+    long weight() {
+        return pending.weight() + sending.weight();
+    }
+
+    void defragment(boolean inFlight) {
+        pending.defragment(0);
+        sending.defragment(bytesInFlight(inFlight));
+    }
+
+    /** Frees all that the kernel is not using. {@link #discard} must follow once the socket has closed. */
+    void dropUnsent(boolean inFlight) {
+        pending.clear();
+        sending.truncate(bytesInFlight(inFlight));
+    }
+
+    private long bytesInFlight(boolean inFlight) {
+        return inFlight && currentRegion() == null ? sending.preparedBytes() : 0;
     }
 
     long regionBytes() {
@@ -135,7 +153,11 @@ final class SendQueue {
     /** Makes the bytes at the front ready for the kernel, and returns how many follow {@link #firstSegment()}. */
     long prepareSend() {
         long limit = seal();
-        return sending.prepareSend(marks == null ? limit : marks.bytesBeforeRegion());
+        if (marks != null) {
+            limit = marks.bytesBeforeRegion();
+        }
+        boolean tight = requireNonNull(sending.pool).budget().isTight();
+        return sending.prepareSend(tight ? Math.min(limit, TIGHT_SEND_BYTES) : limit);
     }
 
     Segment firstSegment() {

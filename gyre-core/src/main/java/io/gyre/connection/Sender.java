@@ -20,6 +20,9 @@ public final class Sender {
     /** A producer that the socket keeps up with is still told to wait after this many, so that others get a turn. */
     private static final int EARLY_SENDS_IN_A_TURN = 4;
 
+    /** Writes that pile up in transit have the loop look at them after every so many bytes. */
+    private static final int TRANSIT_STEP_BYTES = 16 * 1024;
+
     private final Connection connection;
     private final SendQueue queue;
     private final Writability writability = new Writability();
@@ -90,6 +93,7 @@ public final class Sender {
             send(false);
         }
         updateWritability();
+        connection.checkMemory();
     }
 
     /** Sends now, however many early sends the turn has had, and applies the water marks. */
@@ -219,14 +223,33 @@ public final class Sender {
         // After a socket error no output can drain, so input must not wait for that.
         boolean pushesBack =
                 writability.isCongested() && backPressure && !connection.state().hasSocketFailed();
-        boolean shortOfMemory = connection.isShortOfMemory(inMemory);
+        chargeOutputOnHeap();
+        boolean shortOfMemory = inMemory > 0 && connection.pool().budget().isTight();
         if (shortOfMemory) {
-            MemoryGuard.reviewLater();
+            MemoryGuard.current().reviewLater();
         }
         connection.setPaused(Pauser.CONNECTION, shortOfMemory || pushesBack);
         if (writability.heldFileBytes() > 0 && writability.heldBytes() == 0 && inMemory <= limits.lowWaterMark()) {
             // There is room for the next chunks of a file that the listener is reading.
             connection.requestService();
+        }
+    }
+
+    /** Counts against the group's limit an estimate of the output that waits in no buffer, as messages. */
+    void chargeOutputOnHeap() {
+        ConnectionListener listener = connection.listener();
+        long held = writability.heldBytes();
+        long inTransit = writability.inTransitBytes();
+        // What a stage holds is usually in its own buffers, and must not count twice.
+        charge((held > 0 ? Math.max(0, held - listener.retainedBytes()) : 0)
+                + (inTransit > 0 && listener.isHoldingUpWrites() ? inTransit : 0));
+    }
+
+    private void charge(long bytes) {
+        long change = bytes - writability.chargedBytes();
+        if (change != 0) {
+            writability.setChargedBytes(bytes);
+            connection.pool().chargeOther(change);
         }
     }
 
@@ -248,6 +271,9 @@ public final class Sender {
         if (inMemory - estimate > limits.maxQueuedBytes()) {
             overLimit(inMemory);
             return false;
+        }
+        if ((inMemory - estimate) / TRANSIT_STEP_BYTES != inMemory / TRANSIT_STEP_BYTES) {
+            connection.requestService();
         }
         return true;
     }
@@ -290,9 +316,18 @@ public final class Sender {
         return !queue.isEmpty();
     }
 
-    /** The memory that the queue keeps from other uses. */
-    long pinnedBytes() {
-        return queue.pinnedBytes();
+    /** The output's part of the group's memory, apart from what is in the listener's buffers. */
+    long weight() {
+        return queue.weight() + writability.chargedBytes();
+    }
+
+    void defragment() {
+        queue.defragment(inFlight);
+    }
+
+    /** The connection has been aborted. Frees what the kernel is not using, without waiting for the socket to close. */
+    void dropUnsent() {
+        queue.dropUnsent(inFlight);
     }
 
     void setBatching(boolean on) {
@@ -306,6 +341,7 @@ public final class Sender {
         queue.discard(cause);
         writability.hold(-writability.heldBytes(), -writability.heldFileBytes());
         writability.publish(0, 0);
+        charge(0);
     }
 
     SendLimits limits() {

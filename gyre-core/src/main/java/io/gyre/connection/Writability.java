@@ -17,6 +17,7 @@ final class Writability {
     private static final class Rare {
         private long heldBytes;
         private long heldFileBytes;
+        private long chargedBytes;
         private volatile long publishedFileBytes;
     }
 
@@ -85,6 +86,16 @@ final class Writability {
     long heldFileBytes() {
         Rare counts = rare;
         return counts == null ? 0 : counts.heldFileBytes;
+    }
+
+    /** What the output outside the send queue counts for in the group's memory. */
+    long chargedBytes() {
+        Rare counts = rare;
+        return counts == null ? 0 : counts.chargedBytes;
+    }
+
+    void setChargedBytes(long bytes) {
+        ownRare().chargedBytes = bytes;
     }
 
     private Rare ownRare() {

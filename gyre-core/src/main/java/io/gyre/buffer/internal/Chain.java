@@ -37,6 +37,8 @@ public final class Chain {
     /** Whether small writes may go to a heap scratch segment. Whoever sets it must empty the chain, or call {@link #leaveHeapScratch()}. */
     public boolean mayUseHeapScratch;
 
+    private long preparedBytes;
+
     public Chain(@Nullable SegmentPool pool) {
         this.pool = pool;
     }
@@ -218,6 +220,30 @@ public final class Chain {
         return bytes;
     }
 
+    /** This chain's part of what the budget counts. A value that other chains refer to as well is split among them. */
+    public long weight() {
+        long bytes = 0;
+        for (Segment segment = first; segment != null && pool != null; segment = segment.next) {
+            if (segment.slab != null) {
+                bytes += segment.slab.bytesPerSegment();
+            } else if (segment.charge != HeapCharges.NONE) {
+                bytes += pool.budget().shareOf(requireNonNull(segment.array));
+            }
+        }
+        return bytes;
+    }
+
+    /** Moves bytes out of the slabs that the pool is emptying, except the first so many, which the kernel is using. */
+    public void defragment(long bytesInFlight) {
+        long position = 0;
+        for (Segment segment = first; segment != null; segment = segment.next) {
+            if (position >= bytesInFlight && segment.shouldMove()) {
+                segment = replace(segment, requireNonNull(pool).take(segment.capacity()));
+            }
+            position += segment.length();
+        }
+    }
+
     /** Drops bytes that all lie in the first segment, which the caller has at hand. */
     public void consume(Segment segment, int length) {
         if (staysLinked(segment, length)) {
@@ -317,9 +343,12 @@ public final class Chain {
 
     /** Puts a heap segment with the same bytes in a segment's place, and returns it. */
     Segment replaceWithCopy(Segment original) {
-        Segment copy = Segment.onHeap(original.length());
-        Memory.copy(original, original.head, copy, 0, original.length());
-        copy.tail = original.length();
+        return replace(original, Segment.onHeap(original.length()));
+    }
+
+    private Segment replace(Segment original, Segment copy) {
+        Memory.copy(original, original.head, copy, copy.tail, original.length());
+        copy.tail += original.length();
         insertBefore(original, copy);
         remove(original);
         return copy;
@@ -398,6 +427,12 @@ public final class Chain {
      * send from this chain may be in flight.
      */
     public long prepareSend(long limit) {
-        return Staging.prepareSend(this, limit);
+        preparedBytes = Staging.prepareSend(this, limit);
+        return preparedBytes;
+    }
+
+    /** What {@link #prepareSend} last returned. */
+    public long preparedBytes() {
+        return preparedBytes;
     }
 }

@@ -104,6 +104,11 @@ public final class Segment {
         return array != null ? array.length : capacity();
     }
 
+    /** Whether its bytes should move, so that its slab can be freed, and no window shows them where they are. */
+    boolean shouldMove() {
+        return slab != null && slab.isDraining() && users == 1;
+    }
+
     /** Whether its memory belongs to somebody else, such as a Bytes, and so must not be changed. */
     boolean isImmutable() {
         return source == null ? immutable : source.immutable;

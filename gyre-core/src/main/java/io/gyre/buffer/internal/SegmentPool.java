@@ -24,9 +24,11 @@ public final class SegmentPool {
     final HeapCharges heapCharges;
     private long usedBytes;
     private long slabBytes;
+    private long otherBytes;
 
     public SegmentPool(MemoryBudget budget) {
         this.budget = budget;
+        budget.addPool();
         heapCharges = new HeapCharges(budget);
         for (int i = 0; i < nativeClasses.length; i++) {
             int segmentBytes = SMALLEST << i;
@@ -81,6 +83,17 @@ public final class SegmentPool {
         heapCharges.charge();
     }
 
+    /** Counts against the budget what waits on the heap in no chain, such as messages, or no longer does if negative. */
+    public void chargeOther(long bytes) {
+        otherBytes += bytes;
+        budget.add(bytes);
+    }
+
+    /** All that this loop's connections hold, on the heap too. A value in many chains counts for each. */
+    public long heldBytes() {
+        return usedBytes + heapCharges.bytes() + otherBytes;
+    }
+
     /** The capacity of the segments that have been taken and not released. */
     public long usedBytes() {
         return usedBytes;
@@ -108,6 +121,18 @@ public final class SegmentPool {
             sizeClass.trim();
         }
         heapScratch.trim();
+    }
+
+    /**
+     * Picks the slabs whose segments would fit into the others, and returns whether there are any. {@link
+     * Chain#defragment} then moves bytes out of them, and {@link #trim()} frees those that have become empty.
+     */
+    public boolean drainSparseSlabs() {
+        boolean any = false;
+        for (SizeClass sizeClass : nativeClasses) {
+            any |= sizeClass.drainSparseSlabs();
+        }
+        return any;
     }
 
     void usedChanged(int bytes) {

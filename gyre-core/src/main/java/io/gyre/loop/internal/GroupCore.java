@@ -9,10 +9,13 @@ import io.gyre.transport.Transport;
 import io.gyre.transport.internal.Networks;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the loops of one group share. Thread-safe. */
@@ -33,6 +36,7 @@ public final class GroupCore {
     private final AtomicInteger unended = new AtomicInteger();
     private final AtomicReference<@Nullable BlockingCalls> blockingCalls = new AtomicReference<>();
     private final AtomicReference<@Nullable ComputeThreads> compute = new AtomicReference<>();
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private @Nullable Promise<@Nullable Void> termination;
     private volatile List<EventLoop> serving = List.of();
 
@@ -90,6 +94,11 @@ public final class GroupCore {
             compute.compareAndSet(null, new ComputeThreads(name, computeThreads, maxBlockingCalls, simulator));
         }
         return Objects.requireNonNull(compute.get());
+    }
+
+    /** The group's one object of a class that belongs to a layer above, made when it is first asked for. */
+    public <T> T shared(Class<T> type, Supplier<T> factory) {
+        return type.cast(shared.computeIfAbsent(type, _ -> factory.get()));
     }
 
     /** The loops that should get new work. The last loop stays in the list after its shutdown, to reject the work. */

@@ -75,7 +75,9 @@ final class ReceiveBuffers {
         outOfMemory = false;
         if (ranOut) {
             ranOut = false;
-            target = Math.min(2 * target, most());
+            // No close gives these back, and they are filled even after a stop, so they stay a small part of the limit.
+            long affordable = Math.max(FIRST_TARGET, 2 * pool.budget().grain() / BUFFER_BYTES);
+            target = (int) Math.min(affordable, Math.min(2 * target, most()));
         }
         if (count == target) {
             return;
