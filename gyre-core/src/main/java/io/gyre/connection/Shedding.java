@@ -59,7 +59,7 @@ final class Shedding {
 
     /** Above this, a loop that keeps growing closes its own heaviest connections without waiting for the round. */
     long lastResortLevel() {
-        return Math.max(budget.limit(), left) + 3 * margin;
+        return Math.max(budget.limit(), left) + 2 * margin + margin / 2;
     }
 
     /** Begins a round if the memory is over the limit, and has grown by the margin since the last. */
@@ -102,7 +102,8 @@ final class Shedding {
         long allocated = budget.allocated();
         Holder.Choice choice = Holder.choose(holders, allocated, budget.limit(), budget.limit() - margin, margin);
         // Growth during the round is in nobody's weight, and must not pass for memory that no close would free.
-        long unweighed = allocatedAtStart - holders.stream().mapToLong(Holder::weight).sum();
+        long unweighed =
+                allocatedAtStart - holders.stream().mapToLong(Holder::weight).sum();
         left = Math.min(choice.remaining(), Math.max(budget.limit(), unweighed + margin));
         holders = new ArrayList<>();
         phase = Phase.CLOSING;

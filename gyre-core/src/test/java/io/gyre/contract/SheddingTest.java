@@ -116,7 +116,8 @@ class SheddingTest {
                 .group(rig.group(), group)
                 .childOption(StandardSocketOptions.SO_SNDBUF, Rig.SMALL_BUFFER)
                 .childPipeline(pipeline -> {
-                    Channel<Bytes> channel = pipeline.add(Codecs.lengthPrefixed(4)).handle(Channel::write);
+                    Channel<Bytes> channel =
+                            pipeline.add(Codecs.lengthPrefixed(4)).handle(Channel::write);
                     readers.add(channel);
                     return channel;
                 }));

@@ -59,7 +59,9 @@ class MemoryLimitTest {
         simulation.faults().latency(ofMillis(1), ofMillis(1)).loopLag(ofMillis(2));
         simulation.failOnExceptions(LimitExceededException.class);
         app = simulation.host("app");
-        group = simulation.host("web").newGroup(EventLoopGroup.builder().threads(3).maxBufferBytes(LIMIT));
+        group = simulation
+                .host("web")
+                .newGroup(EventLoopGroup.builder().threads(3).maxBufferBytes(LIMIT));
         budget = LoopCore.of(group.next()).pool().budget();
     }
 
@@ -115,7 +117,8 @@ class MemoryLimitTest {
     private void expectServedAtOnce(List<Link<String>> small) {
         small.forEach(link -> link.send("llo\n"));
         simulation.runFor(ofMillis(50));
-        assertThat(small).allSatisfy(link -> assertThat(link.replies.readBytes()).isEqualTo(Bytes.of("hello\n")));
+        assertThat(small)
+                .allSatisfy(link -> assertThat(link.replies.readBytes()).isEqualTo(Bytes.of("hello\n")));
     }
 
     private void expectShedToTheLimit(List<? extends Link<?>> crowd) {
@@ -178,7 +181,9 @@ class MemoryLimitTest {
     void sparseSlabsNeitherMultiplyTheLimitNorCloseAnybody() throws Exception {
         simulation.faults().none();
         // With one loop the slabs are larger.
-        group = simulation.host("web").newGroup(EventLoopGroup.builder().threads(1).maxBufferBytes(LIMIT));
+        group = simulation
+                .host("web")
+                .newGroup(EventLoopGroup.builder().threads(1).maxBufferBytes(LIMIT));
         budget = LoopCore.of(group.next()).pool().budget();
         List<Link<String>> all = lineEchoes(1700);
         List<Link<String>> idle = new ArrayList<>(all);
@@ -222,7 +227,8 @@ class MemoryLimitTest {
         var authority = new TestAuthority();
         TlsServer server = TlsServer.builder(authority.issue("web").identity()).build();
         TlsClient client = TlsClient.builder(authority.trust()).build();
-        List<Link<Buffer>> crowd = connect(12, pipeline -> pipeline.add(server.newStage()).handle(Channel::write));
+        List<Link<Buffer>> crowd =
+                connect(12, pipeline -> pipeline.add(server.newStage()).handle(Channel::write));
         List<Withholding> gates = new ArrayList<>();
         List<Channel<Buffer>> secure = new ArrayList<>();
         for (Link<Buffer> link : crowd) {
@@ -265,7 +271,8 @@ class MemoryLimitTest {
     @SimulationTest(seeds = 3)
     void writesThatAStageHoldsCount() throws Exception {
         List<Link<String>> small = smallHolders();
-        List<Link<Buffer>> crowd = connect(60, pipeline -> pipeline.add(new Hoarding()).handle(Channel::write));
+        List<Link<Buffer>> crowd =
+                connect(60, pipeline -> pipeline.add(new Hoarding()).handle(Channel::write));
         crowd.forEach(link -> link.send("x".repeat(60 * KIB)));
         settle();
 
@@ -277,7 +284,8 @@ class MemoryLimitTest {
     void writesThatWaitBehindAFileCount(@TempDir Path directory) throws Exception {
         List<Link<String>> small = smallHolders();
         Path file = Files.write(directory.resolve("large"), new byte[LIMIT]);
-        List<Link<Buffer>> crowd = stuck(3, pipeline -> pipeline.add(new Withholding()).handle(Channel::write));
+        List<Link<Buffer>> crowd =
+                stuck(3, pipeline -> pipeline.add(new Withholding()).handle(Channel::write));
         crowd.forEach(link -> link.served.sendFile(file, 0, LIMIT));
         settle();
         for (int i = 0; i < 100; i++) {

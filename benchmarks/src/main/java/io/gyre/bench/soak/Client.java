@@ -3,6 +3,7 @@ package io.gyre.bench.soak;
 import io.gyre.channel.Limits;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketException;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSocket;
 
@@ -79,13 +81,16 @@ final class Client implements Runnable {
     }
 
     private void connect(Socket socket) throws IOException {
+        var plain = target.plain().get(random.nextInt(target.plain().size()));
+        connect(socket, role == Role.SECURE || role == Role.HANDSHAKE ? target.secure() : plain);
+    }
+
+    static void connect(Socket socket, InetSocketAddress address) throws IOException {
         socket.setTcpNoDelay(true);
         socket.setSendBufferSize(SoakServer.SOCKET_BUFFER_BYTES);
         socket.setReceiveBufferSize(SoakServer.SOCKET_BUFFER_BYTES);
         socket.setSoTimeout((int) PATIENCE.toMillis());
-        var plain = target.plain().get(random.nextInt(target.plain().size()));
-        boolean secure = role == Role.SECURE || role == Role.HANDSHAKE;
-        socket.connect(secure ? target.secure() : plain, (int) PATIENCE.toMillis());
+        socket.connect(address, (int) PATIENCE.toMillis());
     }
 
     private void converse(Socket socket, int rests) throws IOException, InterruptedException {
@@ -169,11 +174,8 @@ final class Client implements Runnable {
     private void abandonHandshake(Socket socket) throws IOException {
         int manner = random.nextInt(16);
         if (manner < 2) {
-            SSLEngine engine = target.trust().createSSLEngine();
-            engine.setUseClientMode(true);
-            var hello = ByteBuffer.allocate(engine.getSession().getPacketBufferSize());
-            int length = engine.wrap(ByteBuffer.allocate(0), hello).bytesProduced();
-            socket.getOutputStream().write(hello.array(), 0, manner == 0 ? length : random.nextInt(1, length));
+            byte[] hello = hello(target.trust());
+            socket.getOutputStream().write(hello, 0, manner == 0 ? hello.length : random.nextInt(1, hello.length));
         }
         socket.setSoTimeout((int) SoakServer.TIMEOUT.plus(PATIENCE).toMillis());
         try {
@@ -181,6 +183,15 @@ final class Client implements Runnable {
         } catch (SocketException _) {
             // A reset drops it as well as an end does.
         }
+    }
+
+    /** The record that begins a TLS handshake. */
+    static byte[] hello(SSLContext trust) throws IOException {
+        SSLEngine engine = trust.createSSLEngine();
+        engine.setUseClientMode(true);
+        var hello = ByteBuffer.allocate(engine.getSession().getPacketBufferSize());
+        int length = engine.wrap(ByteBuffer.allocate(0), hello).bytesProduced();
+        return Arrays.copyOf(hello.array(), length);
     }
 
     private void echo(Socket socket, byte[] frame) throws IOException {

@@ -50,7 +50,7 @@ final class Run {
         gauges = nextAddress(server);
     }
 
-    private static InetSocketAddress nextAddress(Child server) throws IOException, InterruptedException {
+    static InetSocketAddress nextAddress(Child server) throws IOException, InterruptedException {
         return new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), Integer.parseInt(server.nextAnswer()));
     }
 

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,7 +25,8 @@ import picocli.CommandLine.ParameterException;
 @Command(
         name = "gyre soak",
         description = "Runs a server with a 256 MiB heap among good and bad clients, over loopback. It checks that the"
-                + " good ones are served, the bad ones cut off, and nothing is left behind.",
+                + " good ones are served, the bad ones cut off, and nothing is left behind. First, four crowds"
+                + " each overload a smaller server, which must keep to its limits.",
         usageHelpWidth = 100,
         showDefaultValues = true,
         sortOptions = false)
@@ -77,7 +79,7 @@ public final class Soak implements Callable<Integer> {
         require(connections >= Role.CAST, "--connections must be at least " + Role.CAST + ", not " + connections);
         int shortest = connections / 1000 + 2;
         require(seconds >= shortest, "--seconds must be at least " + shortest + " for all to arrive, not " + seconds);
-        long needed = (long) connections + SPARE_DESCRIPTORS;
+        long needed = (long) Math.max(connections, OverloadRun.CROWD) + SPARE_DESCRIPTORS;
         long limit =
                 ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getMaxFileDescriptorCount();
         require(
@@ -95,7 +97,33 @@ public final class Soak implements Callable<Integer> {
         directory.toFile().deleteOnExit();
         keys.toFile().deleteOnExit();
         SelfSigned.create(keys);
-        try (var server = new Child(serverCommand(name, keys, engine))) {
+        List<String> arguments = List.of(name, keys.toString(), engine);
+        return Math.max(overload(arguments, keys), endure(arguments, keys));
+    }
+
+    /** Each overload has a server of its own, so that one that kills it does not hide the others. */
+    private int overload(List<String> arguments, Path keys) throws IOException, InterruptedException {
+        int status = 0;
+        out.println(OverloadVerdict.HEADING);
+        for (Overload overload : Overload.values()) {
+            try (var server = new Child(serverCommand(OverloadServer.class, OverloadServer.HEAP, arguments))) {
+                try {
+                    OverloadVerdict verdict = new OverloadRun(server, SelfSigned.context(keys)).run(overload);
+                    out.println(verdict.report());
+                    for (String complaint : verdict.complaints()) {
+                        status = complain(1, "FAILED: " + complaint);
+                    }
+                } catch (IOException e) {
+                    status = complain(1, "FAILED: " + overload.label + ": " + e.getMessage() + server.lastWords());
+                }
+            }
+        }
+        out.println();
+        return status;
+    }
+
+    private int endure(List<String> arguments, Path keys) throws IOException, InterruptedException {
+        try (var server = new Child(serverCommand(SoakServer.class, "-Xmx256m", arguments))) {
             try {
                 var run = new Run(server, SelfSigned.context(keys), seed, err);
                 return announce(run.soak(connections, Duration.ofSeconds(seconds)), server);
@@ -113,10 +141,10 @@ public final class Soak implements Callable<Integer> {
         }
     }
 
-    private static List<String> serverCommand(String transport, Path keys, String engine) {
-        return List.of(
+    private static List<String> serverCommand(Class<?> main, String heap, List<String> arguments) {
+        Stream<String> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
+                heap,
                 "-XX:+UseSerialGC",
                 "-XX:MarkSweepDeadRatio=0", // Or a full collection may leave garbage, which would look like a leak.
                 "-XX:+ExitOnOutOfMemoryError",
@@ -125,16 +153,15 @@ public final class Soak implements Callable<Integer> {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Tether.class.getName(),
-                SoakServer.class.getName(),
-                transport,
-                keys.toString(),
-                engine);
+                main.getName());
+        return Stream.concat(java, arguments.stream()).toList();
     }
 
     private int announce(Verdict verdict, Child server) {
         List<String> complaints = verdict.complaints();
         out.println(verdict.report());
-        out.println((complaints.isEmpty() ? "the server passed" : "the server failed") + server.lastWords());
+        out.println((complaints.isEmpty() ? "the server passed the soak" : "the server failed the soak")
+                + server.lastWords());
         complaints.forEach(complaint -> complain(1, "FAILED: " + complaint));
         return complaints.isEmpty() ? 0 : 1;
     }

@@ -52,6 +52,23 @@ class SoakTest {
     }
 
     @Test
+    void anOverloadFailsJustPastEachBound() {
+        long bytes = OverloadVerdict.MOST_BYTES;
+        long tasks = OverloadVerdict.MOST_TASKS;
+        Duration wait = OverloadVerdict.LONGEST_WAIT;
+        Overload lines = Overload.PARTIAL_LINES;
+
+        assertThat(new OverloadVerdict(lines, bytes, tasks, wait).complaints()).isEmpty();
+        assertThat(new OverloadVerdict(lines, bytes + 1, tasks + 1, wait.plusMillis(1)).complaints())
+                .containsExactly(
+                        "partial lines: pooled memory reached 41943041 bytes, and 41943040 are allowed",
+                        "partial lines: 20001 tasks piled up, and 20000 are allowed",
+                        "partial lines: the good client waited 2001 ms");
+        assertThat(new OverloadVerdict(lines, 0, tasks, wait).complaints())
+                .containsExactly("partial lines: pooled memory reached only 0 bytes, so the limit was not tested");
+    }
+
+    @Test
     void aClientNoticesEveryWrongReply() throws Exception {
         meet(UnaryOperator.identity());
         assertThat(verdict.complaints()).isEmpty();

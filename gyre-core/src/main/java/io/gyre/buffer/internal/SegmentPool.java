@@ -12,6 +12,7 @@ public final class SegmentPool {
     static final int HEAP_SCRATCH_BYTES = LARGEST + 1024;
 
     private static final int MAX_HEAP_SCRATCH_SEGMENTS = 4;
+    private static final int WORKING_CACHE_BYTES = LARGEST + 2 * HEAP_SCRATCH_BYTES;
     private static final int MIN_SLAB_BYTES = 128 * 1024;
 
     /** Each power of two from the smallest size to the largest, so that bytes always fill over half of their segment. */
@@ -89,9 +90,12 @@ public final class SegmentPool {
         budget.add(bytes);
     }
 
-    /** All that this loop's connections hold, on the heap too. A value in many chains counts for each. */
+    /**
+     * All that this loop holds, on the heap too, apart from the cache that even one short read needs. A value in many
+     * chains counts for each.
+     */
     public long heldBytes() {
-        return usedBytes + heapCharges.bytes() + otherBytes;
+        return Math.max(usedBytes, slabBytes - WORKING_CACHE_BYTES) + heapCharges.bytes() + otherBytes;
     }
 
     /** The capacity of the segments that have been taken and not released. */
