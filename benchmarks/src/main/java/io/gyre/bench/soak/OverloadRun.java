@@ -36,6 +36,7 @@ final class OverloadRun {
     private static final int FRAME_BYTES = 2048;
     private static final int FRAMES = 600;
     private static final int HONEST_HANDSHAKES = 100;
+    private static final Duration STALLING = Duration.ofSeconds(5);
     private static final int PUBLISHERS = 4;
     private static final Duration PUBLISHING = Duration.ofSeconds(2);
 
@@ -127,7 +128,15 @@ final class OverloadRun {
     }
 
     private void stormHandshakes() throws IOException, InterruptedException, ExecutionException {
-        sendToAll(connect(secure, CROWD - HONEST_HANDSHAKES), Client.hello(trust));
+        List<Socket> stalled = connect(secure, CROWD - HONEST_HANDSHAKES);
+        sendToAll(stalled, Client.hello(trust));
+        var _ = threads.submit(() -> {
+            Thread.sleep(STALLING);
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+            return stalled;
+        });
         all(HONEST_HANDSHAKES, () -> {
             Socket socket = trust.getSocketFactory().createSocket(connect(secure), "localhost", 0, true);
             expect("honest", ask(socket, "honest"));

@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.LongAccumulator;
 
 /** A small server for crowds to overload. Arguments: {@code TRANSPORT KEY_STORE TLS_ENGINE}. */
 public final class OverloadServer {
-    static final String HEAP = "-Xmx64m";
+    static final String HEAP = "-Xmx32m";
     static final long LIMIT_BYTES = 32 << 20;
 
     /** The line that the echo port answers with the peaks since it was last sent. */
