@@ -104,7 +104,11 @@ final class Victim implements Handler<Character, String> {
                 channel.pause();
                 track(channel.schedule(this::resume, MOMENT));
             }
-            case 'v' -> channel.fire("an event");
+            case 'v' -> {
+                // Nothing hurries this write, so it leaves with the turn's batch.
+                channel.write("event");
+                channel.fire("an event");
+            }
             case 'f' -> track(channel.sendFile(file, 0, FILE_LINE.length()));
             case 'o' ->
                 channel.setOption(
