@@ -331,6 +331,11 @@ final class NodeList {
                 // Every handler is opened before it hears anything else, even if the connection did not get that far.
                 handler.open();
             }
+            for (Node node : all) {
+                if (node instanceof StageNode stage) {
+                    stage.out().drop();
+                }
+            }
             output.finish();
             all.forEach(node -> node.closed(cause));
         } finally {

@@ -20,8 +20,8 @@ final class OutputDispatcher {
         /** Callbacks that wait until no stage is running. */
         private @Nullable ArrayDeque<Runnable> afterStages;
 
-        /** Writes that were accepted and will never be sent. The pipeline is told of them as it closes. */
-        private @Nullable ArrayDeque<Request> discarded;
+        /** Each tells the pipeline, as it closes, of a write that was accepted and will never be sent. */
+        private @Nullable ArrayDeque<Runnable> discarded;
 
         /** How many stages are sending a file. */
         private int stageFiles;
@@ -451,8 +451,7 @@ final class OutputDispatcher {
         finished = true;
         dropAll(mailbox.take());
         while (more.discarded != null && !more.discarded.isEmpty()) {
-            Request write = more.discarded.remove();
-            writerOf(write).discard(requireNonNull(write.content()), runner.closedError());
+            more.discarded.remove().run();
         }
     }
 
@@ -467,12 +466,16 @@ final class OutputDispatcher {
         if (request.writer() == null || request.content() instanceof FileTransfer) {
             fail(request.content(), runner.closedError());
         } else {
-            Rare more = rare();
-            if (more.discarded == null) {
-                more.discarded = new ArrayDeque<>(2);
-            }
-            more.discarded.add(request);
+            tellAtClose(() -> writerOf(request).discard(requireNonNull(request.content()), runner.closedError()));
         }
+    }
+
+    void tellAtClose(Runnable discard) {
+        Rare more = rare();
+        if (more.discarded == null) {
+            more.discarded = new ArrayDeque<>(2);
+        }
+        more.discarded.add(discard);
     }
 
     /** Fails the future of anything that has one. */

@@ -1,19 +1,13 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
-import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Pinning;
 import io.gyre.connection.ConnectionState;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a full stage, and keeps flushes and closes behind the writes that it holds. */
 final class StageNode extends Node {
-    /** A stage that asks for a buffer for every message gets the rest on the heap, or it would keep them all. */
-    private static final int MAX_POOLED_BUFFERS = 16;
-
     /** A signal that may pass once this many bytes have been released. */
     private record Barrier(long position, Signal signal) {}
 
@@ -30,8 +24,7 @@ final class StageNode extends Node {
     private final Stage<Object, Object, Object, Object> stage;
     private final StageContext<Object, Object> context = new StageContext<>(this);
     private final StageOutput out = new StageOutput(this);
-    private @Nullable Buffer sink;
-    private @Nullable List<Buffer> ownBuffers;
+    private final StageBuffers buffers;
     private @Nullable ArrayDeque<Barrier> barriers;
     private long everHeld;
     private long everReleased;
@@ -52,6 +45,7 @@ final class StageNode extends Node {
     @SuppressWarnings("unchecked") // The builder's types say what the stage is given.
     StageNode(PipelineRunner runner, Stage<?, ?, ?, ?> stage) {
         super(runner);
+        buffers = new StageBuffers(runner);
         this.stage = (Stage<Object, Object, Object, Object>) stage;
     }
 
@@ -215,11 +209,7 @@ final class StageNode extends Node {
 
     @Override
     Buffer sink() {
-        if (sink == null) {
-            sink = newPooledBuffer();
-            BUFFERS.chain(sink).mayUseHeapScratch = true;
-        }
-        return sink;
+        return buffers.sink();
     }
 
     @Override
@@ -423,7 +413,7 @@ final class StageNode extends Node {
             failOutput(new IllegalStateException(name() + " was removed while it held writes"));
         }
         passOwedClose();
-        moveBuffersToHeap();
+        buffers.moveToHeap();
     }
 
     @Override
@@ -431,7 +421,6 @@ final class StageNode extends Node {
         markFailed();
         everReleased = everHeld;
         failSignals();
-        out.drop();
         if (!hadLastCallback) {
             runner.callLast("a stage's onClose", () -> stage.onClose(context, cause));
         }
@@ -440,8 +429,8 @@ final class StageNode extends Node {
     @Override
     boolean isSpent() {
         return hadLastCallback
-                && ownBuffers == null
-                && retainedBytes() == 0
+                && buffers.isSpent()
+                && super.isSpent()
                 && !out.hasFile()
                 && (barriers == null || barriers.isEmpty());
     }
@@ -449,55 +438,25 @@ final class StageNode extends Node {
     // Memory.
 
     Buffer newBuffer() {
-        if (hadLastCallback || state().isClosed() || (ownBuffers != null && ownBuffers.size() == MAX_POOLED_BUFFERS)) {
-            return BUFFERS.wrap(new Chain(null), runner.lease());
-        }
-        if (ownBuffers == null) {
-            ownBuffers = new ArrayList<>(2);
-        }
-        ownBuffers.add(newPooledBuffer());
-        return ownBuffers.getLast();
-    }
-
-    private Buffer newPooledBuffer() {
-        return BUFFERS.wrap(runner.connection().takeChain(), runner.lease());
-    }
-
-    /** The stage may have handed its buffers on. They stay usable, and nobody needs to remember to free them. */
-    private void moveBuffersToHeap() {
-        if (ownBuffers != null) {
-            ownBuffers.forEach(BUFFERS::moveToHeap);
-            ownBuffers = null;
-        }
+        return buffers.newBuffer();
     }
 
     @Override
     long retainedBytes() {
-        long total =
-                super.retainedBytes() + (sink == null ? 0 : BUFFERS.chain(sink).weight());
-        for (int i = 0; ownBuffers != null && i < ownBuffers.size(); i++) {
-            total += BUFFERS.chain(ownBuffers.get(i)).weight();
-        }
+        long total = super.retainedBytes() + buffers.weight();
         return (Object) stage instanceof Pinning pinning ? total + pinning.pinnedBytes() : total;
     }
 
     @Override
     void defragment() {
         super.defragment();
-        if (ownBuffers != null) {
-            ownBuffers.forEach(buffer -> BUFFERS.chain(buffer).defragment(0));
-        }
+        buffers.defragment();
     }
 
     @Override
     void freeBuffers() {
         discardInput();
-        if (sink != null) {
-            BUFFERS.chain(sink).clear();
-        }
-        if (ownBuffers != null) {
-            ownBuffers.forEach(buffer -> BUFFERS.chain(buffer).clear());
-        }
+        buffers.free();
     }
 
     private ConnectionState state() {

@@ -55,10 +55,7 @@ final class StageOutput {
     /** Returns false if the item is a file that cannot be finished yet. */
     private boolean pass(Object item) {
         if (cutShort && !Signal.CLOSE.equals(item)) {
-            OutputDispatcher.fail(item, stage.runner.closedError());
-            if (item instanceof Buffer bytes) {
-                bytes.clear();
-            }
+            discard(item);
             return true;
         }
         switch (item) {
@@ -86,7 +83,16 @@ final class StageOutput {
         while (backlog != null) {
             Waiting lost = removeFirst(backlog);
             stage.runner.sender().removeInTransit(lost.estimate);
-            OutputDispatcher.fail(lost.item, stage.runner.closedError());
+            discard(lost.item);
+        }
+    }
+
+    private void discard(Object item) {
+        Throwable cause = stage.runner.closedError();
+        switch (item) {
+            case Signal _, FileTransfer _ -> OutputDispatcher.fail(item, cause);
+            case Buffer bytes -> bytes.clear();
+            default -> stage.runner.output().tellAtClose(() -> stage.discardOutput(item, cause));
         }
     }
 

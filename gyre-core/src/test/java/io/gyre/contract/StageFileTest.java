@@ -77,6 +77,32 @@ class StageFileTest {
     }
 
     @OnEachTransport
+    void aWriteThatWaitsBehindAFileIsDiscardedToTheStageBelow(Rig rig) throws Exception {
+        var probe = new Probe<String, String>(rig.loop());
+        var upper = new Puppet();
+        var holding = new Filter<String, String>() {
+            @Override
+            public void onOpen(StageContext<String, String> context) {
+                context.hold(1);
+            }
+
+            @Override
+            public void onDiscard(StageContext<String, String> context, String line, Throwable cause) {
+                probe.trace().add("discarded " + line);
+            }
+        };
+        rig.connect(rig.serve(p -> p.add(Codecs.lines()).add(holding).add(upper).handle(probe)));
+        Channel<String> channel = probe.channel();
+        upper.act(context -> {
+            context.sendFile(file, 0, LENGTH);
+            context.write("behind");
+        });
+        channel.abort(new IOException("enough"));
+        probe.expect("discarded behind");
+        probe.expectFailure(IOException.class);
+    }
+
+    @OnEachTransport
     void aFileKeepsItsPlaceAmongTheStagesWritesAndAheadOfAClose(Rig rig) throws Exception {
         for (Wire wire : Wire.values()) {
             Link link = link(rig, wire);
