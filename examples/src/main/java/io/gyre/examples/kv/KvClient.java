@@ -7,6 +7,7 @@ import io.gyre.client.PoolSettings;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * A pooled, pipelined, reconnecting client for {@link KvServer} or Redis, which any number of threads share. With one
@@ -43,6 +44,15 @@ public final class KvClient implements AutoCloseable {
     /** As {@link #call(String...)}, for words that need not be text. */
     public LoopFuture<Value> call(Bytes... words) {
         return client.call(Value.command(words));
+    }
+
+    /** Runs commands as one transaction of Redis, on a connection that nothing else uses meanwhile. */
+    public LoopFuture<Value> transaction(Duration patience, Value... commands) {
+        return client.borrow(patience).flatMap(lease -> {
+            lease.connection().call(Value.command("MULTI"));
+            List.of(commands).forEach(lease.connection()::call);
+            return lease.connection().call(Value.command("EXEC")).addListener(_ -> lease.close());
+        });
     }
 
     /** Waits for the calls that were made, and closes the connections. */

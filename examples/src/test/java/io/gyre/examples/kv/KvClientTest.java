@@ -128,6 +128,17 @@ class KvClientTest {
     }
 
     @Test
+    void otherCallsStayOutOfATransaction() throws Exception {
+        try (var client = open(startRedis())) {
+            Value increment = Value.command("INCR", "count");
+            LoopFuture<Value> both = client.transaction(TIMEOUT, increment, increment);
+            LoopFuture<Value> other = client.call("INCR", "other");
+            assertThat(both.sync()).isEqualTo(new Value.Array(List.of(new Value.Int(1), new Value.Int(2))));
+            assertThat(other.sync()).isEqualTo(new Value.Int(1));
+        }
+    }
+
+    @Test
     void aCallInFlightFailsWhenRedisDiesAndALaterOneWaitsForItsReturn() throws Exception {
         int port = startRedis();
         try (var client = open(port)) {
