@@ -20,6 +20,7 @@
     <module>gyre-core</module>
     <module>gyre-sim</module>
     <module>gyre-openssl</module>
+    <module>gyre-http</module>
     <module>gyre-netty</module>
     <module>gyre-micrometer</module>
     <module>gyre-cli</module>

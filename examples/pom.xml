@@ -49,6 +49,11 @@
     </dependency>
     <dependency>
       <groupId>io.gyre</groupId>
+      <artifactId>gyre-http</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.gyre</groupId>
       <artifactId>gyre-netty</artifactId>
       <version>${project.version}</version>
     </dependency>
