@@ -67,7 +67,10 @@ class AfterResetTest {
             stalled.flood();
         }
         for (End full : bothWays ? List.of(sender, stalled) : List.of(stalled)) {
-            Rig.until("the pipe is full", () -> full.channel.queuedBytes() > LIMITS.highWaterMark());
+            // The kernel may take a little more once the pipe has paused, which leaves the queue between the marks.
+            Rig.until(
+                    "the pipe is full",
+                    () -> !full.channel.isWritable() && full.channel.queuedBytes() > LIMITS.lowWaterMark());
         }
         sender.peer.tcp().reset();
         assertThatThrownBy(() -> await(piped)).isInstanceOf(IOException.class);
