@@ -250,13 +250,13 @@ public final class Channel<O> {
     /** {@return the value of an attribute, or null} */
     public <T> @Nullable T get(AttributeKey<T> key) {
         @SuppressWarnings("unchecked") // Only set() puts a value under a key.
-        T value = (T) runner.attributes().get(key);
+        T value = (T) runner.attribute(requireNonNull(key));
         return value;
     }
 
     /** Sets an attribute, or removes it if the value is null. Attributes last through an upgrade. */
     public <T> void set(AttributeKey<T> key, @Nullable T value) {
-        runner.attributes().compute(key, (_, _) -> value);
+        runner.setAttribute(requireNonNull(key), value);
     }
 
     /** {@return the place between the {@link ByteFilter}s next to the socket and the rest} On the loop only. */

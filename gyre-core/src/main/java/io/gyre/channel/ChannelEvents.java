@@ -35,7 +35,7 @@ final class ChannelEvents {
 
     static void opened(PipelineRunner runner) {
         if (FlightRecorder.isInitialized()) {
-            runner.attributes().put(OPENED, runner.connection().nanoTime());
+            runner.setAttribute(OPENED, runner.connection().nanoTime());
         }
     }
 
@@ -43,7 +43,7 @@ final class ChannelEvents {
         LoopCore.of(runner.loop()).counters().channelClosed(classify(runner.state(), atShutdown));
         if (FlightRecorder.isInitialized()) {
             // The least long is the recorder's "not available".
-            long lifeNanos = runner.attributes().get(OPENED) instanceof Long opened
+            long lifeNanos = runner.attribute(OPENED) instanceof Long opened
                     ? runner.connection().nanoTime() - opened
                     : Long.MIN_VALUE;
             Throwable cause = runner.state().cause();

@@ -17,8 +17,6 @@ import io.gyre.loop.internal.BlockingCaller;
 import io.gyre.loop.internal.LoopCore;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +31,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     private static final class Rare {
         // Any thread may make and use these.
         private volatile @Nullable SocketAddress remote;
-        private volatile @Nullable Map<AttributeKey<?>, Object> attributes;
+        private volatile @Nullable Attributes attributes;
         private volatile @Nullable ChannelFutures futures;
         private volatile @Nullable DeferredClose deferredClose;
 
@@ -458,12 +456,15 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
         return rare;
     }
 
-    synchronized Map<AttributeKey<?>, Object> attributes() {
+    @Nullable
+    Object attribute(AttributeKey<?> key) {
+        Rare more = rare;
+        return more == null ? null : Attributes.find(more.attributes, key);
+    }
+
+    synchronized void setAttribute(AttributeKey<?> key, @Nullable Object value) {
         Rare more = rare();
-        if (more.attributes == null) {
-            more.attributes = new ConcurrentHashMap<>(2);
-        }
-        return more.attributes;
+        more.attributes = Attributes.with(more.attributes, key, value);
     }
 
     synchronized ChannelFutures futures() {
