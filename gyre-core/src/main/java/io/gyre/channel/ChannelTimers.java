@@ -7,9 +7,11 @@ import io.gyre.connection.ConnectionState;
 import io.gyre.connection.ConnectionTimer;
 import io.gyre.connection.Progress;
 import io.gyre.loop.Promise;
+import io.gyre.loop.internal.Loops;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A channel's timeouts and scheduled tasks, all of which end with it. */
@@ -56,20 +58,26 @@ final class ChannelTimers {
         if (tasks == null) {
             tasks = new LinkedHashSet<>(2);
         }
-        Set<Task> all = tasks;
         Task task = new Task(owner, action, done);
-        all.add(task);
+        tasks.add(task);
         if (delay > 0) {
             task.timer.start(now + delay);
         } else {
             task.timer.startWithoutLook(now);
         }
-        done.addListener(_ -> {
-            // Once the connection has closed this may be any thread, and there is nothing left to do.
-            if (!runner.state().isClosed() && all.remove(task)) {
-                task.timer.stop();
-            }
-        });
+        done.addListener(task);
+    }
+
+    /** Returns false if the task was gone already. The set goes with its last task, or it would outlast a handshake. */
+    private boolean forget(Task task) {
+        if (tasks == null || !tasks.remove(task)) {
+            return false;
+        }
+        task.timer.stop();
+        if (tasks.isEmpty()) {
+            tasks = null;
+        }
+        return true;
     }
 
     void cancelTasksOf(Node owner) {
@@ -89,7 +97,7 @@ final class ChannelTimers {
         }
     }
 
-    private final class Task {
+    private final class Task implements Consumer<Object> {
         private final ConnectionTimer timer = new ConnectionTimer(connection, _ -> expire());
         private final @Nullable Node owner;
         private final Runnable action;
@@ -102,10 +110,21 @@ final class ChannelTimers {
             this.done = done;
         }
 
+        /** Hears that its future has completed, which its holder may have done by cancelling it. */
+        @Override
+        public void accept(Object future) {
+            // Once the connection has closed this may be any thread, and there is nothing left to do.
+            if (!runner.state().isClosed()) {
+                forget(this);
+            }
+        }
+
         /** A task that removes its own stage, or upgrades its own handler, is left to finish. */
         void cancel() {
-            if (!started && tasks != null && tasks.remove(this)) {
-                timer.stop();
+            if (!started && forget(this)) {
+                // The listener would wait in the loop's queue, and keep a removed stage until the callback had
+                // returned.
+                Loops.removeListener(done, this);
                 done.cancel(false);
             }
         }

@@ -27,6 +27,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,11 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
             @Override
             public Promise<@Nullable Void> newPromise(LoopCore core) {
                 return new Promise<>(core);
+            }
+
+            @Override
+            public void removeListener(Promise<?> promise, Consumer<?> listener) {
+                promise.removeListener(listener);
             }
 
             @Override

@@ -143,6 +143,13 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
         return this;
     }
 
+    /** Takes a listener back, unless this has completed. */
+    synchronized void removeListener(Consumer<?> listener) {
+        if (outcome == null && listeners != null && listeners.remove(listener) && listeners.isEmpty()) {
+            listeners = null;
+        }
+    }
+
     /**
      * Runs the listeners. A promise has only one notifier at a time, so a late listener runs after the earlier ones.
      */

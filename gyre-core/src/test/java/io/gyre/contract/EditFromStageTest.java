@@ -263,15 +263,13 @@ class EditFromStageTest {
                 channel.bytePosition().insert(filter);
                 channel.remove(filter);
             }
-            channel.write(line);
+            // Nothing may keep it even until this callback returns, or the memory would grow with the edits.
+            System.gc();
+            channel.write(first.get().refersTo(null) ? "collected" : "kept");
         });
         Remote peer = Wire.PLAIN.open(rig, p -> p.add(Codecs.lines()).handle(probe));
         peer.send("go\nhalf");
-        peer.expect("go\n");
-        Rig.until("the first filter is garbage", () -> {
-            System.gc();
-            return first.get().refersTo(null);
-        });
+        peer.expect("collected\n");
         assertThat(Rig.pooledBytes(rig.loop())).isLessThanOrEqualTo(512);
         await(probe.channel().writeAndFlush("still here"));
         peer.expect("still here\n");

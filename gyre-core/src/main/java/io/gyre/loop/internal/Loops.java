@@ -9,6 +9,7 @@ import io.gyre.loop.Resolver;
 import io.gyre.transport.internal.Networks;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to build and use a group that are not part of the public API. */
@@ -20,6 +21,8 @@ public final class Loops {
         Settings settings(EventLoopGroup.Builder builder);
 
         Promise<@Nullable Void> newPromise(LoopCore core);
+
+        void removeListener(Promise<?> promise, Consumer<?> listener);
 
         <T> LoopFuture<T> offLoop(EventLoop loop, BlockingCalls queue, Callable<T> call);
     }
@@ -40,6 +43,11 @@ public final class Loops {
     /** Like {@link EventLoop#compute}, for work that may also wait for long, and so must not hold one of a few threads. */
     public static <T> LoopFuture<T> computeOrWait(EventLoop loop, Callable<T> call) {
         return access().offLoop(loop, LoopCore.of(loop).group().computeThreads().callsThatMayWait(), call);
+    }
+
+    /** Takes a listener back, so that completing the promise queues no task for it. */
+    public static void removeListener(Promise<?> promise, Consumer<?> listener) {
+        access().removeListener(promise, listener);
     }
 
     /** Has each loop's whole run go through a wrapper. */
