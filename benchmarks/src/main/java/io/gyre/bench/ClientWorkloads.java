@@ -46,10 +46,8 @@ final class ClientWorkloads {
             contenders.addAll(harness.onEachTransport(on -> Contender.client("Lettuce", "lettuce", on, style, port)));
             contenders.addAll(harness.onEachTransport(
                     on -> Contender.client("Lettuce, no deadlines", "untimed", on, style, port)));
-            return harness.warm(contenders, RATE, MOST_WARM_UP_PASSES, (client, length) -> {
-                Reading reading = Reading.of(ClientWorkloads::order, client, length);
-                return new double[] {1e9 / reading.cpuNanosEach(), reading.perSecond(), reading.heapBytesEach()};
-            });
+            return harness.paired(contenders, RATE, MOST_WARM_UP_PASSES, ClientWorkloads::order, reading ->
+                    new double[] {1e9 / reading.cpuNanosEach(), reading.perSecond(), reading.heapBytesEach()});
         }
     }
 

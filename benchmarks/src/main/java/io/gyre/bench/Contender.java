@@ -3,12 +3,25 @@ package io.gyre.bench;
 import io.gyre.bench.client.Callers;
 import io.gyre.bench.server.GyreServer;
 import io.gyre.bench.server.NettyServer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A server or a client to measure, and how to start it. */
-record Contender(String name, String transport, List<String> flags, Class<?> main, List<String> args, boolean oneCore) {
+record Contender(
+        String name,
+        String transport,
+        List<String> flags,
+        Class<?> main,
+        List<String> args,
+        boolean oneCore,
+        String classPath) {
+    private static final String OWN_CLASS_PATH = System.getProperty("java.class.path");
     private static final List<String> GYRE_FLAGS = List.of("--sun-misc-unsafe-memory-access=deny");
+
+    Contender(String name, String transport, List<String> flags, Class<?> main, List<String> args, boolean oneCore) {
+        this(name, transport, flags, main, args, oneCore, OWN_CLASS_PATH);
+    }
 
     /** The {@code gyre echo} command itself. */
     static Contender echo(String transport, String format) {
@@ -41,15 +54,24 @@ record Contender(String name, String transport, List<String> flags, Class<?> mai
     }
 
     Contender named(String newName) {
-        return new Contender(newName, transport, flags, main, args, oneCore);
+        return new Contender(newName, transport, flags, main, args, oneCore, classPath);
     }
 
     Contender withFlags(String... more) {
-        return new Contender(name, transport, join(flags, more), main, args, oneCore);
+        return new Contender(name, transport, join(flags, more), main, args, oneCore, classPath);
+    }
+
+    Contender withArgs(List<String> more) {
+        return new Contender(name, transport, flags, main, join(args, more.toArray(String[]::new)), oneCore, classPath);
+    }
+
+    /** The same program, from another build of the benchmarks. */
+    Contender from(Path jar) {
+        return new Contender(name, transport, flags, main, args, oneCore, jar.toString());
     }
 
     Contender onEveryCore() {
-        return new Contender(name, transport, flags, main, args, false);
+        return new Contender(name, transport, flags, main, args, false, classPath);
     }
 
     String label() {

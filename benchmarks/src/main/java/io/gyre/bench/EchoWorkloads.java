@@ -6,6 +6,7 @@ import io.gyre.bench.load.Dialer;
 import io.gyre.bench.load.Format;
 import io.gyre.bench.load.Load;
 import io.gyre.bench.load.Script;
+import io.gyre.bench.load.Web;
 import io.gyre.bench.report.Metric;
 import io.gyre.bench.report.Row;
 import io.gyre.bench.server.SelfSigned;
@@ -19,6 +20,9 @@ import java.util.function.Function;
 /** The workloads that keep a server as busy as they can, and rank it by its CPU time for each message. */
 final class EchoWorkloads {
     private static final Metric CPU = Metric.cost("CPU per message", "ns");
+
+    /** A handshake has much code and runs seldom, so the compilers take long over it. */
+    private static final int MOST_TLS_PASSES = 40;
 
     private EchoWorkloads() {}
 
@@ -40,10 +44,7 @@ final class EchoWorkloads {
                         "pingpong",
                         "128 connections with one 64 B message in flight.",
                         harness -> compare(harness, echoes(harness, "raw"), load(128, Format.RAW, 64, 1))),
-                messages(
-                        "crowd",
-                        "10,000 connections with one 64 B message in flight.",
-                        harness -> compare(harness, echoes(harness, "raw"), load(10_000, Format.RAW, 64, 1))),
+                messages("crowd", "10,000 connections with one 64 B message in flight.", EchoWorkloads::crowd),
                 messages(
                         "bulk",
                         "8 connections with one 256 KiB message in flight.",
@@ -55,22 +56,35 @@ final class EchoWorkloads {
                 messages(
                         "tls",
                         "64 TLS 1.3 connections with one 1 KiB message in flight: Gyre on libssl, Netty on BoringSSL.",
-                        harness -> tls(harness, "openssl", echoing(64, 1024))),
+                        harness -> tls(harness, "openssl", "raw", echoing(64, 1024))),
                 messages(
                         "tls-bulk",
                         "As tls, with 8 connections and 64 KiB messages.",
-                        harness -> tls(harness, "openssl", echoing(8, 64 * 1024))),
+                        harness -> tls(harness, "openssl", "raw", echoing(8, 64 * 1024))),
                 messages(
                         "handshake",
                         "As tls, with a connection and a full handshake for each 64 B message, one at a time.",
                         harness -> tls(
                                 harness,
                                 "openssl",
+                                "raw",
                                 dialer -> Clients.oneAtATime(dialer, new Script(Format.RAW, 64, 1)))),
                 messages(
                         "tls-jdk",
                         "As tls, with both servers on the JDK's engine.",
-                        harness -> tls(harness, "jdk", echoing(64, 1024))),
+                        harness -> tls(harness, "jdk", "raw", echoing(64, 1024))),
+                messages(
+                        "http",
+                        "64 HTTP/1.1 connections with 16 requests of six headers in flight, each answered with its target.",
+                        harness -> compare(harness, echoes(harness, "http"), Web.http(64, 16, Dialer.plain()))),
+                messages(
+                        "https",
+                        "As http, over TLS as in tls, with 128 connections and one request in flight.",
+                        harness -> tls(harness, "openssl", "http", dialer -> Web.http(128, 1, dialer))),
+                messages(
+                        "websocket",
+                        "64 WebSocket connections with 64 text messages of 32 B in flight.",
+                        harness -> compare(harness, echoes(harness, "websocket"), Web.webSocket(64, 32, 64))),
                 messages(
                         "bridge",
                         "As pingpong, with one Netty pipeline on Gyre's loop and on Netty's own NIO.",
@@ -107,11 +121,17 @@ final class EchoWorkloads {
         return compare(harness, contenders, load(128, Format.RAW, 64, 1));
     }
 
+    /** Its rounds are not sliced, as the connections to all the servers at once would pass the limit on descriptors. */
+    private static List<Row> crowd(Harness harness) throws IOException, InterruptedException {
+        Load load = load(10_000, Format.RAW, 64, 1);
+        return harness.warm(echoes(harness, "raw"), CPU, (server, length) -> figures(Reading.of(load, server, length)));
+    }
+
     private static Function<Dialer, Load> echoing(int connections, int size) {
         return dialer -> Clients.closedLoop(connections, dialer, new Script(Format.RAW, size, 1));
     }
 
-    private static List<Row> tls(Harness harness, String engine, Function<Dialer, Load> load)
+    private static List<Row> tls(Harness harness, String engine, String format, Function<Dialer, Load> load)
             throws IOException, InterruptedException {
         Path directory = Files.createTempDirectory("gyre-bench");
         Path store = directory.resolve("localhost.p12");
@@ -119,7 +139,15 @@ final class EchoWorkloads {
         store.toFile().deleteOnExit();
         SelfSigned.create(store);
         Dialer dialer = Dialer.tls(SelfSigned.contexts(store));
-        return compare(harness, both(harness, "tls", store.toString(), engine), load.apply(dialer));
+        List<String> options = new ArrayList<>(SelfSigned.echoOptions(store));
+        if (harness.baseline() == null) {
+            // An earlier Gyre may lack the option, so in that comparison each takes its default engine.
+            options.addAll(List.of("--tls-engine", engine));
+        }
+        List<Contender> contenders = new ArrayList<>(
+                harness.onEachTransport(on -> Contender.echo(on, format).withArgs(options)));
+        contenders.addAll(harness.onEachTransport(on -> Contender.netty(on, format, store.toString(), engine)));
+        return harness.paired(contenders, CPU, MOST_TLS_PASSES, load.apply(dialer), EchoWorkloads::figures);
     }
 
     private static Workload messages(String name, String description, Workload.Method method) {
@@ -130,11 +158,11 @@ final class EchoWorkloads {
 
     private static List<Row> compare(Harness harness, List<Contender> contenders, Load load)
             throws IOException, InterruptedException {
-        return harness.warm(contenders, CPU, (server, length) -> {
-            Reading reading = Reading.of(load, server, length);
-            return new double[] {
-                reading.cpuNanosEach(), reading.perSecond(), reading.busyPercent(), reading.heapBytesEach()
-            };
-        });
+        return harness.paired(contenders, CPU, Harness.MOST_PASSES, load, EchoWorkloads::figures);
+    }
+
+    private static double[] figures(Reading reading) {
+        return new double[] {reading.cpuNanosEach(), reading.perSecond(), reading.busyPercent(), reading.heapBytesEach()
+        };
     }
 }

@@ -1,5 +1,7 @@
 package io.gyre.bench;
 
+import io.gyre.bench.Field.Entrant;
+import io.gyre.bench.load.Load;
 import io.gyre.bench.report.Metric;
 import io.gyre.bench.report.Row;
 import io.gyre.bench.server.Tether;
@@ -11,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Starts servers, warms them up, and measures them in turns, so that a slow spell of the machine falls on all. */
 record Harness(
@@ -19,6 +22,7 @@ record Harness(
         int rounds,
         boolean quick,
         List<String> jvmOptions,
+        @Nullable Baseline baseline,
         PrintWriter progress) {
     /** What every JVM under measurement gets. */
     static final List<String> FLAGS =
@@ -30,8 +34,9 @@ record Harness(
     private static final Duration ROUND = Duration.ofMillis(700);
     private static final Duration QUICK_ROUND = Duration.ofMillis(200);
     private static final Duration WARM_UP_PASS = Duration.ofMillis(400);
+    private static final int SLICES = 16;
     private static final int FEWEST_PASSES = 4;
-    private static final int MOST_PASSES = 12;
+    static final int MOST_PASSES = 12;
 
     /** A server is warm when its compiler has worked for less than this during a pass. */
     private static final long QUIET_COMPILER_MILLIS = 20;
@@ -54,25 +59,57 @@ record Harness(
     /** The same, for contenders whose compilers need more passes than most to fall quiet. */
     List<Row> warm(List<Contender> contenders, Metric shown, int mostPasses, Trial trial)
             throws IOException, InterruptedException {
-        List<Entrant> entrants = new ArrayList<>();
-        try {
-            for (Contender contender : contenders) {
-                entrants.add(new Entrant(contender, start(contender)));
-            }
+        try (var field = new Field()) {
+            List<Entrant> entrants = enter(contenders, field);
             warmUp(entrants, mostPasses, trial);
-            return takeTurns(contenders, shown, i -> entrants.get(i).run(trial, quick ? QUICK_ROUND : ROUND));
-        } finally {
-            entrants.forEach(entrant -> entrant.server.close());
+            return takeTurns(field.contenders(), shown, i -> entrants.get(i).run(trial, roundLength()));
+        }
+    }
+
+    /**
+     * As {@link #warm}, but cuts each round into short slices, and goes from server to server after each. A shared host
+     * changes its speed within a second, and this way all the servers of a round get the same share of each speed.
+     */
+    List<Row> paired(
+            List<Contender> contenders, Metric shown, int mostPasses, Load load, Function<Reading, double[]> figures)
+            throws IOException, InterruptedException {
+        try (var field = new Field()) {
+            List<Entrant> entrants = enter(contenders, field);
+            warmUp(entrants, mostPasses, (server, length) -> figures.apply(Reading.of(load, server, length)));
+            List<Reading> round = new ArrayList<>();
+            return takeTurns(field.contenders(), shown, i -> {
+                if (i == 0) {
+                    round.clear();
+                    round.addAll(field.alternate(load, SLICES, roundLength().dividedBy(SLICES)));
+                }
+                return figures.apply(round.get(i));
+            });
         }
     }
 
     /** Starts a new JVM for each measurement. The trial begins as it is launched. */
     List<Row> cold(List<Contender> contenders, Metric shown, Trial trial) throws IOException, InterruptedException {
-        return takeTurns(contenders, shown, i -> {
-            try (Child server = start(contenders.get(i))) {
-                return new Entrant(contenders.get(i), server).run(trial, Duration.ZERO);
+        List<Contender> chosen = withBaseline(contenders);
+        return takeTurns(chosen, shown, i -> {
+            try (Child server = start(chosen.get(i))) {
+                return new Entrant(chosen.get(i), server).run(trial, Duration.ZERO);
             }
         });
+    }
+
+    private List<Entrant> enter(List<Contender> contenders, Field field) throws IOException {
+        for (Contender contender : withBaseline(contenders)) {
+            field.add(new Entrant(contender, start(contender)));
+        }
+        return field.entrants();
+    }
+
+    private List<Contender> withBaseline(List<Contender> contenders) {
+        return baseline == null ? contenders : baseline.replaceRivals(contenders);
+    }
+
+    private Duration roundLength() {
+        return quick ? QUICK_ROUND : ROUND;
     }
 
     Child start(Contender contender) throws IOException {
@@ -82,7 +119,10 @@ record Harness(
         command.addAll(contender.flags());
         command.addAll(jvmOptions);
         command.addAll(List.of(
-                "-cp", CLASS_PATH, Tether.class.getName(), contender.main().getName()));
+                "-cp",
+                contender.classPath(),
+                Tether.class.getName(),
+                contender.main().getName()));
         command.addAll(contender.args());
         return new Child(command);
     }
@@ -116,7 +156,7 @@ record Harness(
             }
         }
         if (!quick) {
-            cold.forEach(entrant -> progress.println("  " + entrant.contender.label() + " is still compiling"));
+            cold.forEach(entrant -> progress.println("  " + entrant.contender().label() + " is still compiling"));
         }
     }
 
@@ -136,15 +176,5 @@ record Harness(
 
     private interface Turn {
         double[] take(int contender) throws IOException, InterruptedException;
-    }
-
-    private record Entrant(Contender contender, Child server) {
-        double[] run(Trial trial, Duration length) throws IOException, InterruptedException {
-            try {
-                return trial.run(server, length);
-            } catch (IOException e) {
-                throw new IOException(contender.label() + ": " + e.getMessage() + server.lastWords(), e);
-            }
-        }
     }
 }

@@ -94,6 +94,9 @@ final class LoopWorkloads {
 
     private static List<Row> measure(Harness harness, Jmh jmh, List<String> transports, int rounds, Metric shown)
             throws IOException, InterruptedException {
+        if (harness.baseline() != null) {
+            throw new IOException("--against covers servers and clients, and not the workloads that JMH runs");
+        }
         List<Row> rows = new ArrayList<>();
         LIBRARIES.forEach(library -> transports.forEach(on -> rows.add(new Row(library, on, new ArrayList<>()))));
         for (int round = 0; round < rounds; round++) {

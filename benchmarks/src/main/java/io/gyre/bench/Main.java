@@ -44,7 +44,7 @@ public final class Main implements Callable<Integer> {
     @Parameters(paramLabel = "WORKLOAD", description = "what to measure (default: all)")
     List<String> names = new ArrayList<>();
 
-    @Option(names = "--rounds", paramLabel = "N", description = "measurements to take the median of (default: 3)")
+    @Option(names = "--rounds", paramLabel = "N", description = "how often to measure each (default: 5)")
     @Nullable
     Integer rounds;
 
@@ -54,6 +54,13 @@ public final class Main implements Callable<Integer> {
             split = ",",
             description = "of nio, epoll and io_uring (default: all that work here)")
     List<String> transports = new ArrayList<>();
+
+    @Option(
+            names = "--against",
+            paramLabel = "COMMIT",
+            description = "compare with Gyre at a commit, and not with Netty")
+    @Nullable
+    String against;
 
     @Option(names = "--quick", description = "one short round, barely warm: it shows that things work, not how fast")
     boolean quick;
@@ -115,7 +122,7 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         List<Workload> chosen = chosenWorkloads();
-        int count = Objects.requireNonNullElse(rounds, quick ? 1 : 3);
+        int count = Objects.requireNonNullElse(rounds, quick ? 1 : 5);
         require(count >= 1, "--rounds must be at least 1, not " + count);
         if (chart != null) {
             // Now, not after a quarter of an hour.
@@ -123,7 +130,8 @@ public final class Main implements Callable<Integer> {
             boolean writable = Files.isWritable(Files.exists(file) ? file : file.getParent());
             require(writable && !Files.isDirectory(file), "--chart cannot write to '" + chart + "'");
         }
-        var harness = new Harness(new Machine(), chosenTransports(), count, quick, jvmOptions, err);
+        require(chart == null || against == null, "--chart shows Netty, so it cannot go with --against");
+        var harness = new Harness(new Machine(), chosenTransports(), count, quick, jvmOptions, baseline(), err);
         List<Result> results = measure(chosen, harness);
 
         String netty =
@@ -135,6 +143,14 @@ public final class Main implements Callable<Integer> {
             Files.writeString(chart, Chart.render(quick ? where + " (quick run)" : where, results));
         }
         return results.size() == chosen.size() ? 0 : 1;
+    }
+
+    private @Nullable Baseline baseline() throws InterruptedException {
+        try {
+            return against == null ? null : Baseline.build(against, err);
+        } catch (IOException e) {
+            throw new ParameterException(new CommandLine(this), "--against " + against + ": " + e.getMessage(), e);
+        }
     }
 
     /** One workload's failure does not cost the others' results. */
@@ -170,7 +186,8 @@ public final class Main implements Callable<Integer> {
                         harness.machine().pins() ? "Server and client have a core each." : "Nothing is pinned.",
                         quick
                                 ? "This was a quick run, so the figures mean little."
-                                : "Figures are medians of " + harness.rounds() + "; spread is their range.");
+                                : "Figures are medians of " + harness.rounds()
+                                        + "; spread is their range.\nAn advantage is the geometric mean of the rounds' ratios.");
     }
 
     private List<Workload> chosenWorkloads() {

@@ -7,16 +7,18 @@ import java.io.IOException;
 import java.time.Duration;
 import org.HdrHistogram.Histogram;
 
-/** What one stretch of load cost a server. */
+/** What one or more stretches of load cost a server. */
 final class Reading implements Meter {
     private final Child server;
     private final Histogram latencies = new Histogram(Duration.ofMinutes(1).toNanos(), 3);
+
+    // The sums over all the stretches. While one is under way, its starting values have been subtracted.
     private long allocated;
     private long cpuNanos;
     private long nanos;
     private long units;
 
-    private Reading(Child server) {
+    Reading(Child server) {
         this.server = server;
     }
 
@@ -28,17 +30,17 @@ final class Reading implements Meter {
 
     @Override
     public void start() throws IOException, InterruptedException {
-        allocated = server.ask(Question.ALLOCATED_BYTES);
-        cpuNanos = server.cpuNanos();
-        nanos = System.nanoTime();
+        allocated -= server.ask(Question.ALLOCATED_BYTES);
+        cpuNanos -= server.cpuNanos();
+        nanos -= System.nanoTime();
     }
 
     @Override
     public void stop(long done) throws IOException, InterruptedException {
-        nanos = System.nanoTime() - nanos;
-        cpuNanos = server.cpuNanos() - cpuNanos;
-        allocated = server.ask(Question.ALLOCATED_BYTES) - allocated;
-        units = done;
+        nanos += System.nanoTime();
+        cpuNanos += server.cpuNanos();
+        allocated += server.ask(Question.ALLOCATED_BYTES);
+        units += done;
     }
 
     @Override

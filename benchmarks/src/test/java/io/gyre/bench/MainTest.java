@@ -71,6 +71,7 @@ class MainTest {
             --rounds=0               | --rounds must be at least 1
             --transports=nio,pigeon  | unknown transport 'pigeon'
             --chart=no/such/file.svg | --chart cannot write to
+            --against=no-such-commit | --against no-such-commit:
             --loud                   | Unknown option
             """)
     void aWrongCommandLineIsRefusedBeforeAnythingRuns(String argument, String complaint) {

@@ -29,14 +29,7 @@ public final class Clients implements Closeable {
 
     /** The load in which each connection sends its next batch when the last is back. It counts messages. */
     public static Load closedLoop(int connections, Dialer dialer, Script script) {
-        return (server, length, meter) -> {
-            try (var clients = new Clients(server, dialer, script)) {
-                clients.growTo(connections);
-                clients.echoFor(length.toNanos() / 8);
-                meter.start();
-                meter.stop(clients.echoFor(length.toNanos()) * script.messages());
-            }
-        };
+        return new ClosedLoop(connections, dialer, _ -> script);
     }
 
     /** The load in which one connection after another has one batch echoed, and closes. It counts connections. */
@@ -75,7 +68,7 @@ public final class Clients implements Closeable {
     }
 
     /** Returns how many batches were echoed. None is left in flight. */
-    private long echoFor(long nanos) throws IOException {
+    long echoFor(long nanos) throws IOException {
         long end = System.nanoTime() + nanos;
         long batches = 0;
         do {

@@ -57,7 +57,7 @@ final class Exchange implements Closeable {
     boolean receive() throws IOException {
         // With one batch out, ask for a byte too many, which finds a server that says too much.
         int spare = sendingBatch - expectedBatch == 1 && sent == 0 ? 1 : 0;
-        scratch.clear().limit(Math.min(scratch.capacity(), script.batchBytes() - received + spare));
+        scratch.clear().limit(Math.min(scratch.capacity(), script.replyBytes() - received + spare));
         int count = channel.read(scratch);
         if (count < 0) {
             throw new EOFException("the server closed a connection that was owed a reply");
@@ -67,7 +67,7 @@ final class Exchange implements Closeable {
         }
         script.verify(expectedBatch, received, scratch.flip());
         received += count;
-        if (received < script.batchBytes()) {
+        if (received < script.replyBytes()) {
             return false;
         }
         received = 0;

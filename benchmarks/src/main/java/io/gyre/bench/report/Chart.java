@@ -50,7 +50,7 @@ public final class Chart {
                     String figures = Metric.number(verdict.subject().median(0)) + " vs "
                             + metric.show(verdict.rival().median(0)) + ", " + metric.name();
                     String label = rival.equals("Netty") ? result.workload() : result.workload() + ", vs " + rival;
-                    bars.add(new Bar(label, verdict.advantage(), figures));
+                    bars.add(new Bar(label, verdict.advantage().ratio(), figures));
                 }
             }
         }

@@ -12,9 +12,8 @@ public record Result(String workload, String description, List<Metric> metrics, 
     /** The subject's best transport against one rival's best. */
     record Verdict(Metric metric, Row subject, Row rival) {
         /** Above 1 if the subject is ahead. */
-        double advantage() {
-            double ratio = subject.median(0) / rival.median(0);
-            return metric.higherIsBetter() ? ratio : 1 / ratio;
+        Advantage advantage() {
+            return Advantage.of(metric, subject, rival);
         }
     }
 

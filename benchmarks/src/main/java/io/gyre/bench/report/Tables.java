@@ -52,7 +52,8 @@ public enum Tables {
 
     private static List<List<String>> summary(List<Result> results) {
         List<List<String>> lines = new ArrayList<>();
-        lines.add(List.of("workload", "measure", "subject", "rival", "subject's", "rival's", "advantage"));
+        lines.add(List.of(
+                "workload", "measure", "subject", "rival", "subject's", "rival's", "advantage", "95% interval"));
         for (Result result : results) {
             for (Result.Verdict verdict : result.verdicts()) {
                 Row subject = verdict.subject();
@@ -64,7 +65,8 @@ public enum Tables {
                         rival.name() + " on " + rival.transport(),
                         Metric.number(subject.median(0)),
                         Metric.number(rival.median(0)),
-                        String.format(Locale.ROOT, "%.2fx", verdict.advantage())));
+                        String.format(Locale.ROOT, "%.2fx", verdict.advantage().ratio()),
+                        verdict.advantage().interval()));
             }
         }
         return lines;

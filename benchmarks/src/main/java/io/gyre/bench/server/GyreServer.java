@@ -11,7 +11,6 @@ import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.WaitStrategy;
 import io.gyre.transport.Transport;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 
 /** The Gyre servers that {@code gyre echo} does not cover. Arguments: {@code TRANSPORT KIND [DETAIL...]}. */
@@ -21,11 +20,6 @@ public final class GyreServer {
     public static void main(String[] args) throws IOException, InterruptedException {
         EventLoopGroup.Builder loops = oneLoop(args[0]);
         Server server = switch (args[1]) {
-            case "tls" -> {
-                var tls = SelfSigned.gyre(Path.of(args[2]), args[3]).build();
-                yield bind(
-                        loops.build(), pipeline -> pipeline.add(tls.newStage()).handle(Channel::write));
-            }
             case "wait" -> serve(loops.waitStrategy(strategy(args[2])).build(), "raw");
             case "uncoalesced" -> serve(loops.coalesceReads(Duration.ZERO).build(), "raw");
             case "choose" -> {

@@ -20,7 +20,6 @@ import io.netty.handler.codec.string.StringDecoder;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Netty's echo pipelines. Handlers without state are shared between connections, to keep those small. */
@@ -39,6 +38,9 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
     @Override
     protected void initChannel(Channel channel) {
         ChannelPipeline pipeline = channel.pipeline();
+        if (tls != null) {
+            pipeline.addLast(tls.newHandler(channel.alloc()));
+        }
         switch (name) {
             case "raw" -> {}
             case "lines" -> pipeline.addLast(new LineBasedFrameDecoder(MOST_BYTES), Text.DECODER, Text.ENCODER);
@@ -46,7 +48,8 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
             case "fused-lines" -> pipeline.addLast(new FusedLines());
             case "fused-frames" -> pipeline.addLast(new FusedFrames());
             case "stages" -> NettyStages.addTo(pipeline);
-            case "tls" -> pipeline.addLast(Objects.requireNonNull(tls).newHandler(channel.alloc()));
+            case "http" -> NettyHttp.addHttp(pipeline);
+            case "websocket" -> NettyHttp.addWebSocket(pipeline);
             default -> throw new IllegalArgumentException("no pipeline is named " + name);
         }
         pipeline.addLast(ECHO);

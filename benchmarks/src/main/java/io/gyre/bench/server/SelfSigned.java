@@ -7,12 +7,14 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
@@ -37,6 +39,28 @@ public final class SelfSigned {
         if (keytool.waitFor() != 0) {
             throw new IOException("keytool failed: " + String.join(" ", output));
         }
+    }
+
+    /** Writes the key and the certificate beside the store, and returns the options that give them to gyre echo. */
+    public static List<String> echoOptions(Path store) throws IOException {
+        try {
+            KeyStore keys = load(store);
+            String alias = keys.aliases().nextElement();
+            byte[] certificate = keys.getCertificate(alias).getEncoded();
+            byte[] key = keys.getKey(alias, PASSWORD.toCharArray()).getEncoded();
+            return List.of(
+                    "--tls-cert", writePem(store.resolveSibling("cert.pem"), "CERTIFICATE", certificate),
+                    "--tls-key", writePem(store.resolveSibling("key.pem"), "PRIVATE KEY", key));
+        } catch (GeneralSecurityException e) {
+            throw new IOException("cannot load " + store, e);
+        }
+    }
+
+    private static String writePem(Path file, String label, byte[] content) throws IOException {
+        String text = Base64.getMimeEncoder().encodeToString(content);
+        Files.writeString(file, "-----BEGIN %s-----\n%s\n-----END %s-----\n".formatted(label, text, label));
+        file.toFile().deleteOnExit();
+        return file.toString();
     }
 
     /** A context that trusts the certificate. */

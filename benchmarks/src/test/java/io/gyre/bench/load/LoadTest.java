@@ -1,5 +1,6 @@
 package io.gyre.bench.load;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -65,6 +66,19 @@ class LoadTest {
         script.verify(0, 0, first.flip());
         assertThatThrownBy(() -> script.verify(1, 0, first)).hasMessageStartingWith("wrong reply");
         assertThatThrownBy(() -> script.verify(0, 0, first.clear())).hasMessageContaining("more than it was sent");
+    }
+
+    @Test
+    void onlyTheDateOfAnHttpResponseMayDiffer() throws IOException {
+        String head = "HTTP/1.1 200 OK\r\nDate: Tue, 01 Dec 2026 10:00:00 GMT\r\n"
+                + "Content-Type: text/plain\r\nContent-Length: 16\r\n\r\n";
+        Script http = Web.httpScript(head, 1);
+        String reply = head + US_ASCII.decode(http.part(0, 4, 20));
+        http.verify(0, 0, US_ASCII.encode(reply.replace("Tue, 01", "Wed, 02")));
+        String wrong = reply.replace("Tue, 01", "Wed, 02").replace("plain", "plaid");
+        assertThatThrownBy(() -> http.verify(0, 0, US_ASCII.encode(wrong))).hasMessageStartingWith("wrong reply");
+        assertThatThrownBy(() -> Web.httpScript(head.replace("Date", "Fate"), 1))
+                .hasMessageContaining("date:");
     }
 
     @Test

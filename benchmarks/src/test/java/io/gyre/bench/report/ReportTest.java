@@ -55,8 +55,15 @@ class ReportTest {
     @Test
     void theSummarySetsBestAgainstBestInEitherDirection() {
         assertThat(Tables.PLAIN.render("Here.", List.of(WON, LOST)).replaceAll(" +", " "))
-                .contains("lines CPU (ns) Gyre on epoll Netty on nio 40.0 1,200 30.00x")
+                .contains("lines CPU (ns) Gyre on epoll Netty on nio 40.0 1,200 28.33x 19.72 to 40.71")
                 .contains("tasks tasks (M/s) Gyre on nio Netty on epoll 4.00 8.00 0.50x");
+    }
+
+    @Test
+    void aSlowSpellThatFallsOnBothCancelsOut() {
+        var advantage =
+                Advantage.of(Metric.cost("CPU", "ns"), row("Gyre", "nio", 10, 30, 11), row("Netty", "nio", 20, 60, 22));
+        assertThat(advantage.interval()).isEqualTo("2.00 to 2.00");
     }
 
     @Test
@@ -67,7 +74,7 @@ class ReportTest {
         NodeList rectangles = document.getElementsByTagName("rect");
         assertThat(IntStream.range(1, rectangles.getLength()).mapToObj(i -> (Element) rectangles.item(i)))
                 .map(bar -> bar.getAttribute("class") + " " + bar.getAttribute("width"))
-                .containsExactly("ahead 290.0", "behind 4.8");
+                .containsExactly("ahead 290.0", "behind 5.1");
         assertThat(document.getDocumentElement().getTextContent()).contains("R&D <box>", "4.00 vs 8.00 M/s");
     }
 }
