@@ -414,6 +414,28 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
         }
 
         /**
+         * {@return one loop that the calling thread drives} The settings for the number and the source of threads have no
+         * effect.
+         *
+         * @throws IllegalStateException on a virtual thread, as a transport may tie a loop to one thread of the system
+         * @throws UncheckedIOException if the system refuses what a loop needs
+         */
+        public ManualLoop buildManual() {
+            if (Thread.currentThread().isVirtual()) {
+                throw new IllegalStateException("a manual loop needs a platform thread, and this one is virtual");
+            }
+            int threads = settings.threads;
+            settings.threads = 1;
+            settings.owner = Thread.currentThread();
+            try {
+                return new ManualLoop(build());
+            } finally {
+                settings.threads = threads;
+                settings.owner = null;
+            }
+        }
+
+        /**
          * {@return a new group} Each loop starts its thread at its first task.
          *
          * @throws UncheckedIOException if the system refuses what a loop needs; the loops already built are closed

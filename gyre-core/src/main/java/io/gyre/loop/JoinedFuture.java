@@ -1,6 +1,7 @@
 package io.gyre.loop;
 
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.ManualSteps;
 import io.gyre.loop.internal.Simulator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -8,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A JDK future that, like the stages made from it, refuses to wait on a loop and drives a simulation when it waits. */
+/** A JDK future that, like the stages made from it, refuses to wait on a loop and drives a simulation or a manual loop when it waits. */
 final class JoinedFuture<T extends @Nullable Object> extends CompletableFuture<T> {
     private final LoopCore core;
 
@@ -48,19 +49,34 @@ final class JoinedFuture<T extends @Nullable Object> extends CompletableFuture<T
     @Override
     public T join() {
         beforeWaiting(Long.MAX_VALUE);
+        boolean interrupted = false;
+        while (true) {
+            try {
+                stepIfManual(Long.MAX_VALUE);
+                break;
+            } catch (InterruptedException e) {
+                // A join waits through an interrupt, and keeps it.
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
         return super.join();
     }
 
     @Override
     public T get() throws InterruptedException, ExecutionException {
         beforeWaiting(Long.MAX_VALUE);
+        stepIfManual(Long.MAX_VALUE);
         return super.get();
     }
 
     @Override
     public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        beforeWaiting(Math.max(0, unit.toNanos(timeout)));
-        return super.get(core.isSimulated() ? 0 : timeout, unit);
+        long nanos = Math.max(0, unit.toNanos(timeout));
+        beforeWaiting(nanos);
+        return super.get(core.isSimulated() ? 0 : stepIfManual(nanos), TimeUnit.NANOSECONDS);
     }
 
     private void beforeWaiting(long timeoutNanos) {
@@ -73,5 +89,11 @@ final class JoinedFuture<T extends @Nullable Object> extends CompletableFuture<T
             simulator.checkThread();
             simulator.runUntil(this::isDone, timeoutNanos, "a CompletableFuture of " + core.name());
         }
+    }
+
+    /** Returns the time that is left to wait. */
+    private long stepIfManual(long timeoutNanos) throws InterruptedException {
+        ManualSteps steps = core.manualSteps();
+        return steps == null || isDone() ? timeoutNanos : steps.stepUntil(this, timeoutNanos);
     }
 }

@@ -1,6 +1,7 @@
 package io.gyre.loop;
 
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.loop.internal.ManualSteps;
 import io.gyre.loop.internal.Simulator;
 import java.io.IOException;
 import java.time.Duration;
@@ -118,6 +119,11 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
         }
         if (waiters != null) {
             waiters.countDown();
+            ManualSteps steps = core.manualSteps();
+            if (steps != null && !steps.isOwner()) {
+                // The owner may be the one that waits, and it does so in a step.
+                steps.wakeUp();
+            }
         }
         if (hasListeners) {
             new Notifier().schedule();
@@ -286,6 +292,11 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
                 awaited = new CountDownLatch(1);
             }
             latch = awaited;
+        }
+        ManualSteps steps = core.manualSteps();
+        if (steps != null) {
+            long left = steps.stepUntil(this, Math.max(0, timeoutNanos));
+            return isDone() || latch.await(left, TimeUnit.NANOSECONDS);
         }
         if (timeoutNanos == Long.MAX_VALUE) {
             latch.await();

@@ -1,7 +1,9 @@
 package io.gyre.loop.internal;
 
+import io.gyre.driver.Driver;
 import io.gyre.loop.EventLoop.State;
 import io.gyre.loop.Promise;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -9,7 +11,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a loop through its states, on a thread of its own or in a simulator's steps. */
+/** Takes a loop through its states, on a thread of its own or in the steps of a simulator or of a user's thread. */
 public final class Lifecycle {
     private static final ThreadLocal<@Nullable LoopCore> CURRENT = new ThreadLocal<>();
 
@@ -77,7 +79,7 @@ public final class Lifecycle {
         if (state != State.NOT_STARTED) {
             return;
         }
-        if (!core.isSimulated()) {
+        if (!core.isSimulated() && core.manualSteps() == null) {
             try {
                 launch(new Run());
             } catch (RuntimeException | Error e) {
@@ -184,13 +186,9 @@ public final class Lifecycle {
 
     private void repeat() {
         try {
-            core.driver().start();
-            Watchdog watchdog = core.group().watchdog;
-            if (watchdog != null) {
-                watchdog.watch(core);
-            }
+            startDriver();
             while (!core.ending.isOver()) {
-                core.turn.run(true);
+                core.turn.run(Driver.FOREVER);
             }
             finish();
         } catch (Throwable e) {
@@ -198,8 +196,16 @@ public final class Lifecycle {
         }
     }
 
-    /** One turn of a simulated loop, or its end. */
-    void step() {
+    private void startDriver() throws IOException {
+        core.driver().start();
+        Watchdog watchdog = core.group().watchdog;
+        if (watchdog != null) {
+            watchdog.watch(core);
+        }
+    }
+
+    /** One turn of a loop that has no thread, or its end. A simulated loop never waits. */
+    void step(long maxWaitNanos) {
         if (stepping) {
             throw new IllegalStateException(core.name() + " is already in a step");
         }
@@ -212,10 +218,12 @@ public final class Lifecycle {
         try {
             if (!driverStarted) {
                 driverStarted = true;
-                core.driver().start();
+                startDriver();
             }
-            if (failure == null) {
-                core.turn.run(false);
+            if (failure == null && core.isSimulated()) {
+                core.turn.run(0);
+            } else if (failure == null) {
+                core.turn.runManually(maxWaitNanos);
             }
             if (failure != null || core.ending.isOver()) {
                 finish();
@@ -237,7 +245,7 @@ public final class Lifecycle {
         if (!finished && failure == null) {
             failure = cause;
             if (!stepping) {
-                step();
+                step(0);
             }
         }
     }

@@ -46,6 +46,7 @@ public final class LoopCore {
     private final GroupCore group;
     private final String name;
     private final @Nullable Simulator simulator;
+    private final @Nullable ManualSteps manualSteps;
     private final SegmentPool pool;
     private final Driver driver;
     private final LoopCounters counters;
@@ -62,6 +63,7 @@ public final class LoopCore {
         this.group = group;
         name = group.name().concat("-").concat(Integer.toString(index));
         simulator = group.simulator;
+        manualSteps = settings.owner == null ? null : new ManualSteps(this, settings.owner);
         random = simulator == null ? null : simulator.newRandom();
         Queue<Runnable> queue =
                 settings.taskQueues == null ? Inbox.defaultQueue() : unbounded(settings.taskQueues.get());
@@ -135,6 +137,11 @@ public final class LoopCore {
 
     public @Nullable Simulator simulator() {
         return simulator;
+    }
+
+    /** Null unless a user's thread drives this loop. */
+    public @Nullable ManualSteps manualSteps() {
+        return manualSteps;
     }
 
     public boolean isSimulated() {
@@ -384,7 +391,7 @@ public final class LoopCore {
     /** Runs one turn without waiting. Meanwhile this loop, and no other, is the one running. */
     public void step() {
         requireSimulated();
-        lifecycle.step();
+        lifecycle.step(0);
     }
 
     /** When the loop next needs a step, I/O aside: now, a later time on its clock, or {@link #NO_DEADLINE}. */

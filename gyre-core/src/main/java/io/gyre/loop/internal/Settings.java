@@ -36,6 +36,9 @@ public final class Settings {
     public @Nullable WaitStrategy waitStrategy;
     public @Nullable Resolver resolver;
 
+    /** The thread that drives a manual loop. */
+    public @Nullable Thread owner;
+
     @Nullable
     RunWrapper wrapper;
 

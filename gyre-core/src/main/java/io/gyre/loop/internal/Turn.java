@@ -3,6 +3,7 @@ package io.gyre.loop.internal;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.Driver;
 import io.gyre.loop.WaitStrategy;
+import io.gyre.transport.internal.Interrupts;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -95,8 +96,17 @@ final class Turn {
         return pool.canTrim() ? Math.min(delay, Math.max(0, lastUse + TRIM_AFTER_NANOS - from)) : delay;
     }
 
-    void run(boolean mayWait) throws IOException {
-        boolean ready = mayWait ? await() : driver.await(0);
+    /** A turn for a thread that does other things between turns. */
+    void runManually(long maxWaitNanos) throws IOException {
+        now = core.nanoTime();
+        run(maxWaitNanos);
+        // A driver may keep sends for its next call, which here can be a long time away.
+        driver.await(0);
+    }
+
+    /** One turn, which waits for no longer than this: 0, a time, or {@link Driver#FOREVER}. */
+    void run(long maxWaitNanos) throws IOException {
+        boolean ready = maxWaitNanos > 0 ? await(maxWaitNanos) : driver.await(0);
         began = core.nanoTime();
         now = began;
         counters.wokeAt(now);
@@ -132,13 +142,13 @@ final class Turn {
         return tasks >= 4 && nanos <= tasks * 200;
     }
 
-    private boolean await() throws IOException {
+    private boolean await(long maxWaitNanos) throws IOException {
         // A loop ignores interrupts. Left set, the flag would make a selector return from every wait at once.
-        Thread.interrupted();
+        Interrupts.clear();
         if (flooded) {
             pauseForMoreTasks();
         }
-        long timeout = delay(now);
+        long timeout = Math.min(delay(now), maxWaitNanos);
         long pause = coalescing.nextPause(now);
         if (timeout == 0) {
             return driver.await(0);

@@ -3,6 +3,7 @@ package io.gyre.transport.nio;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.Driver;
+import io.gyre.transport.internal.Interrupts;
 import io.gyre.transport.readiness.Poller;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
@@ -45,7 +46,7 @@ final class NioPoller implements Poller, Consumer<SelectionKey> {
 
     /** An interrupt would make every select return at once, and would close a file channel. */
     static void clearInterrupt() {
-        Thread.interrupted();
+        Interrupts.clear();
     }
 
     @Override
@@ -107,7 +108,7 @@ final class NioPoller implements Poller, Consumer<SelectionKey> {
                 ? selector.selectNow(this)
                 : selector.select(this, timed ? Math.ceilDiv(timeoutNanos, NANOS_PER_MILLI) : 0);
         boolean wasWoken = woken.get() && woken.getAndSet(false);
-        if (count == 0 && (timeoutNanos <= 0 || wasWoken || Thread.interrupted())) {
+        if (count == 0 && (timeoutNanos <= 0 || wasWoken || Interrupts.clear())) {
             // This says nothing about the selector's health.
             return false;
         }

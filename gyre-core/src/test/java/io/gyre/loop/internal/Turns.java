@@ -1,5 +1,6 @@
 package io.gyre.loop.internal;
 
+import io.gyre.driver.Driver;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
@@ -10,7 +11,7 @@ public final class Turns {
     public static void runWaiting(LoopCore core) {
         core.runner = Thread.currentThread();
         try {
-            core.turn.run(true);
+            core.turn.run(Driver.FOREVER);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
