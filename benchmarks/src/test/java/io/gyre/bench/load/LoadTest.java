@@ -70,8 +70,13 @@ class LoadTest {
 
     @Test
     void onlyTheDateOfAnHttpResponseMayDiffer() throws IOException {
-        String head = "HTTP/1.1 200 OK\r\nDate: Tue, 01 Dec 2026 10:00:00 GMT\r\n"
-                + "Content-Type: text/plain\r\nContent-Length: 16\r\n\r\n";
+        String head = """
+                HTTP/1.1 200 OK\r
+                Date: Tue, 01 Dec 2026 10:00:00 GMT\r
+                Content-Type: text/plain\r
+                Content-Length: 16\r
+                \r
+                """;
         Script http = Web.httpScript(head, 1);
         String reply = head + US_ASCII.decode(http.part(0, 4, 20));
         http.verify(0, 0, US_ASCII.encode(reply.replace("Tue, 01", "Wed, 02")));
