@@ -4,7 +4,7 @@ import io.gyre.buffer.Bytes;
 import java.net.InetSocketAddress;
 
 /**
- * A datagram that has arrived. Any thread may use it.
+ * A datagram that has arrived. Any thread may use it. {@link UdpChannel#destinationOf} tells where it was sent to.
  *
  * @param payload its bytes, perhaps none
  * @param sender where it came from

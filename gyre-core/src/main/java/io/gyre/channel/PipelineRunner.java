@@ -15,8 +15,8 @@ import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.BlockingCaller;
 import io.gyre.loop.internal.LoopCore;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
-import java.net.UnixDomainSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +60,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
             rare().remote = remote;
         }
         Lease lease = new Lease();
-        boolean unixDomain = origin.local instanceof UnixDomainSocketAddress;
+        boolean unixDomain = !(origin.local instanceof InetSocketAddress);
         connection = new Connection(core, socket, unixDomain, limits.forSending(), lease, this);
         input = new InputDispatcher(this);
         output = new OutputDispatcher(this, connection.sender(), lease);

@@ -8,6 +8,7 @@ import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.FlushMark;
 import io.gyre.connection.UdpEndpoint;
 import io.gyre.driver.PacketSocket;
+import io.gyre.driver.PacketSocket.Destination;
 import io.gyre.driver.PacketSocket.Membership;
 import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.loop.EventLoop;
@@ -31,12 +32,16 @@ public final class UdpChannel {
     private final InetSocketAddress local;
     private final @Nullable InetSocketAddress remote;
 
+    /** Whether it is bound to every address, and its transport tells them apart. */
+    private final boolean choosesSource;
+
     UdpChannel(UdpRunner runner, UdpEndpoint endpoint, LoopCore core, PacketSocket socket) throws IOException {
         this.runner = runner;
         this.endpoint = endpoint;
         this.core = core;
         local = (InetSocketAddress) requireNonNull(socket.localAddress());
         remote = socket.remoteAddress();
+        choosesSource = local.getAddress().isAnyLocalAddress() && socket.reportDestinations();
     }
 
     UdpRunner runner() {
@@ -48,13 +53,78 @@ public final class UdpChannel {
      * {@link UdpHandler#onError} is told.
      */
     public boolean send(Bytes payload, InetSocketAddress target) {
+        return queue(payload, target, null);
+    }
+
+    /**
+     * Like {@link #send(Bytes, InetSocketAddress)}, from one of this host's addresses.
+     *
+     * @throws IllegalArgumentException if the source is not of the target's family, or the channel is bound to another
+     * @throws UnsupportedOperationException on NIO, if the channel is bound to every address
+     */
+    public boolean send(Bytes payload, InetSocketAddress target, InetAddress source) {
+        if (source.equals(local.getAddress())) {
+            return send(payload, target);
+        }
+        if (!local.getAddress().isAnyLocalAddress()) {
+            throw new IllegalArgumentException(this + " cannot send from " + source.getHostAddress());
+        }
+        if (!choosesSource) {
+            throw cannotTellAddressesApart();
+        }
+        if (!target.isUnresolved() && source.getClass() != target.getAddress().getClass()) {
+            throw new IllegalArgumentException(
+                    "cannot send from " + source.getHostAddress() + " to " + target + ", which is of another family");
+        }
+        return queue(payload, target, source);
+    }
+
+    /**
+     * Queues a datagram for the sender of another, from the address that it was sent to; a sender that is connected, or
+     * behind a firewall, takes it from no other. A broadcast or a multicast is answered from an address of this host.
+     * Call it during that datagram's {@link UdpHandler#onMessage}.
+     *
+     * @return false only if the channel is closing
+     * @throws UnsupportedOperationException on NIO, if the channel is bound to every address
+     */
+    public boolean reply(Datagram request, Bytes payload) {
+        Destination destination = reportedDestination(request);
+        return queue(payload, request.sender(), destination == null ? null : destination.replySource());
+    }
+
+    /**
+     * {@return the address that a datagram was sent to} Call it during that datagram's {@link UdpHandler#onMessage}.
+     *
+     * @throws UnsupportedOperationException on NIO, if the channel is bound to every address
+     */
+    public InetAddress destinationOf(Datagram datagram) {
+        Destination destination = reportedDestination(datagram);
+        return destination == null ? local.getAddress() : destination.address();
+    }
+
+    /** Null if the channel has only one address. */
+    private @Nullable Destination reportedDestination(Datagram datagram) {
+        Destination destination = runner.destinationOf(datagram);
+        if (!choosesSource && local.getAddress().isAnyLocalAddress()) {
+            throw cannotTellAddressesApart();
+        }
+        return choosesSource ? destination : null;
+    }
+
+    private UnsupportedOperationException cannotTellAddressesApart() {
+        return new UnsupportedOperationException(
+                "the " + core.network().name() + " transport cannot tell the addresses of " + this
+                        + " apart; bind a channel to each, or use a native transport");
+    }
+
+    private boolean queue(Bytes payload, InetSocketAddress target, @Nullable InetAddress source) {
         if (target.isUnresolved()) {
             throw new IllegalArgumentException(target + " is not resolved; use EventLoop.resolve first");
         }
         if (remote != null && !remote.equals(target)) {
             throw new IllegalArgumentException(this + " is connected, and cannot send to " + target);
         }
-        return endpoint.send(new Packet(requireNonNull(payload, "payload"), remote == null ? target : null));
+        return endpoint.send(new Packet(requireNonNull(payload, "payload"), remote == null ? target : null, source));
     }
 
     /** Like {@link #send(Bytes, InetSocketAddress)}, to the peer of a connected channel. */

@@ -1,14 +1,16 @@
 package io.gyre.channel;
 
-import io.gyre.buffer.Bytes;
+import static java.util.Objects.requireNonNull;
+
 import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.UdpEndpoint;
 import io.gyre.connection.Waiters;
 import io.gyre.driver.PacketSocket;
+import io.gyre.driver.PacketSocket.Arrival;
+import io.gyre.driver.PacketSocket.Destination;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link UdpHandler} on a {@link UdpEndpoint}. */
@@ -19,6 +21,10 @@ final class UdpRunner implements UdpEndpoint.Listener, InputSource {
     private final UdpEndpoint endpoint;
     private final UdpChannel channel;
     private final Waiters whenClosed = new Waiters();
+
+    // The datagram that the handler is being given. Its destination is kept here, as Datagram's components are fixed.
+    private @Nullable Datagram delivering;
+    private @Nullable Destination destination;
 
     UdpRunner(LoopCore core, PacketSocket socket, UdpHandler handler, Limits limits) throws IOException {
         this.core = core;
@@ -35,8 +41,24 @@ final class UdpRunner implements UdpEndpoint.Listener, InputSource {
     }
 
     @Override
-    public void received(Bytes payload, InetSocketAddress sender, boolean truncated) {
-        call(() -> handler.onMessage(channel, new Datagram(payload, sender, truncated)));
+    public void received(Arrival arrival) {
+        Datagram datagram = new Datagram(arrival.payload(), arrival.sender(), arrival.truncated());
+        delivering = datagram;
+        destination = arrival.destination();
+        call(() -> handler.onMessage(channel, datagram));
+        delivering = null;
+    }
+
+    /** Where the datagram that is being delivered was sent to, or null if the socket does not report that. */
+    @SuppressWarnings("ReferenceEquality") // An equal datagram may have gone to another address.
+    @Nullable
+    Destination destinationOf(Datagram datagram) {
+        if (!core.inLoop() || requireNonNull(datagram, "datagram") != delivering) {
+            throw new IllegalStateException(
+                    "a datagram's destination is known only during its onMessage; to answer later,"
+                            + " keep destinationOf(datagram) and call send with that source");
+        }
+        return destination;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.Network;
 import io.gyre.driver.Socket;
+import io.gyre.transport.AbstractUnixAddress;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -60,7 +61,7 @@ public final class SocketSettings {
     /** The family of a socket that is to bind or connect to a resolved address. */
     public static ProtocolFamily familyOf(SocketAddress address) {
         return switch (address) {
-            case UnixDomainSocketAddress _ -> StandardProtocolFamily.UNIX;
+            case UnixDomainSocketAddress _, AbstractUnixAddress _ -> StandardProtocolFamily.UNIX;
             case InetSocketAddress inet ->
                 inet.getAddress() instanceof Inet4Address ? StandardProtocolFamily.INET : StandardProtocolFamily.INET6;
             default -> throw new IllegalArgumentException("not an IP or Unix domain address: " + address);

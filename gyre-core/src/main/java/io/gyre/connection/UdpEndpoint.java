@@ -1,18 +1,17 @@
 package io.gyre.connection;
 
-import io.gyre.buffer.Bytes;
 import io.gyre.connection.ConnectionState.Event;
 import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.ConnectionState.Phase;
 import io.gyre.connection.Mailbox.Request;
 import io.gyre.driver.PacketSocket;
+import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.PortUnreachableException;
 import java.net.SocketTimeoutException;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class UdpEndpoint extends LoopMember implements PacketSocket.Listener {
     /** The only way up. Every call comes on the loop, except where a method says otherwise. */
     public interface Listener {
-        void received(Bytes payload, InetSocketAddress sender, boolean truncated);
+        void received(Arrival arrival);
 
         /** One datagram could not be sent or received. The socket stays open. */
         void failed(Throwable error);
@@ -40,8 +39,6 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
 
         void closed();
     }
-
-    private record Received(Bytes payload, InetSocketAddress sender, boolean truncated) {}
 
     private static final int BATCHES_AT_A_TIME = 16;
 
@@ -57,7 +54,7 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
     private final AtomicBoolean servicePosted = new AtomicBoolean();
 
     /** What the driver delivered after reading had stopped. */
-    private final ArrayDeque<Received> waiting = new ArrayDeque<>();
+    private final ArrayDeque<Arrival> waiting = new ArrayDeque<>();
 
     private final Timer closeLook = new Timer() {
         @Override
@@ -97,12 +94,27 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
             return false;
         }
         long cost = UdpSendQueue.cost(packet);
+        if (core.inLoop() && queueDirectly(packet, cost)) {
+            return true;
+        }
         long bytes = writability.addInTransit(cost, limits);
         if (bytes > limits.maxQueuedBytes()) {
             listener.overLimit(bytes);
             return false;
         }
         return post(new Request(packet, this, cost));
+    }
+
+    /** Spares a datagram the mailbox's atomic operations, if nothing is ahead of it and it brings no limit near. */
+    private boolean queueDirectly(Packet packet, long cost) {
+        long bytes = queue.bytes() + writability.inTransitBytes() + cost;
+        if (!mailbox.isClearFor(this) || bytes > Math.min(limits.highWaterMark(), limits.maxQueuedBytes())) {
+            return false;
+        }
+        queue.add(packet);
+        writability.publish(queue.bytes(), 0);
+        core.requestFlush(this);
+        return true;
     }
 
     public void flush(FlushMark mark) {
@@ -171,16 +183,19 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
     }
 
     @Override
-    public void received(Bytes payload, InetSocketAddress sender, boolean truncated) {
-        core.received(payload.size());
-        waiting.add(new Received(payload, sender, truncated));
+    public void received(Arrival arrival) {
+        core.received(arrival.payload().size());
+        if (waiting.isEmpty() && mayDeliver()) {
+            listener.received(arrival);
+        } else {
+            waiting.add(arrival);
+        }
         deliver();
     }
 
     private void deliver() {
         while (!waiting.isEmpty() && mayDeliver()) {
-            Received next = waiting.remove();
-            listener.received(next.payload, next.sender, next.truncated);
+            listener.received(waiting.remove());
         }
         if (!state.isTerminating()) {
             socket.setReading(mayDeliver());

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The datagrams that wait for a UDP socket, the flushes among them, and the one batch that is being sent. */
 final class UdpSendQueue {
-    private static final int BATCH = 64;
+    /** Enough for several runs of datagrams that a driver joins. */
+    private static final int BATCH = 256;
 
     /** What a datagram costs beside its payload, so that empty ones are limited too. */
     private static final int OVERHEAD_BYTES = 64;

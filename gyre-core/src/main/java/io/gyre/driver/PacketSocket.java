@@ -10,8 +10,39 @@ import org.jspecify.annotations.Nullable;
 
 /** A UDP socket. A failed send or receive concerns one datagram, and the socket stays usable. */
 public interface PacketSocket extends Socket<PacketSocket.Listener> {
-    /** A datagram to send, perhaps empty. The target is null on a connected socket. */
-    record Packet(Bytes payload, @Nullable InetSocketAddress target) {}
+    /**
+     * A datagram to send, perhaps empty.
+     *
+     * @param target null on a connected socket
+     * @param source null to let the system choose; only for a socket that {@linkplain #reportDestinations reports destinations}
+     */
+    record Packet(
+            Bytes payload,
+            @Nullable InetSocketAddress target,
+            @Nullable InetAddress source) {
+        public Packet(Bytes payload, @Nullable InetSocketAddress target) {
+            this(payload, target, null);
+        }
+    }
+
+    /**
+     * A datagram that has arrived.
+     *
+     * @param truncated whether it was longer than the receive limit, so that the payload is its start
+     * @param destination null unless the socket reports destinations
+     */
+    record Arrival(
+            Bytes payload,
+            InetSocketAddress sender,
+            boolean truncated,
+            @Nullable Destination destination) {}
+
+    /**
+     * Where a datagram was sent to.
+     *
+     * @param replySource the source for a reply, or null to let the system choose; never a group or a broadcast address
+     */
+    record Destination(InetAddress address, @Nullable InetAddress replySource) {}
 
     /** How a socket's membership of a multicast group changes. Blocking and unblocking need a source. */
     enum Membership {
@@ -23,8 +54,7 @@ public interface PacketSocket extends Socket<PacketSocket.Listener> {
 
     /** A UDP socket's events. */
     interface Listener extends Socket.Listener {
-        /** A datagram arrived. If it was longer than the receive limit, the payload is its start. */
-        void received(Bytes payload, InetSocketAddress sender, boolean truncated);
+        void received(Arrival arrival);
 
         /** For example {@link java.net.PortUnreachableException}. Reading goes on. */
         void receiveFailed(IOException cause);
@@ -38,6 +68,9 @@ public interface PacketSocket extends Socket<PacketSocket.Listener> {
 
     /** Sets the longest payload that is received whole. At first it is 65,535 bytes. */
     void setReceiveLimit(int bytes);
+
+    /** Has each arrival carry its destination, and lets each packet name its source. Returns false if it cannot. */
+    boolean reportDestinations() throws IOException;
 
     void connect(InetSocketAddress remote) throws IOException;
 

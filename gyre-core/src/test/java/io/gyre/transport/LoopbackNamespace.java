@@ -20,8 +20,15 @@ public final class LoopbackNamespace {
 
     /** Runs a {@link ChildJvm} there, or skips the test if no namespace can be made. */
     public static String run(Class<?> main) throws IOException, InterruptedException {
+        return run("true", main);
+    }
+
+    /** The same, after a shell command that sets the namespace up. */
+    public static String run(String setUp, Class<?> main) throws IOException, InterruptedException {
+        List<String> wrapper = new ArrayList<>(IN_NAMESPACE);
+        wrapper.addAll(List.of("sh", "-c", setUp + " && exec \"$@\"", "sh"));
         assumeTrue(namespaceIsAllowed(), "this user may not make a network namespace, or unshare or ip is missing");
-        return ChildJvm.run(IN_NAMESPACE, main, ChildJvm.NATIVE_ACCESS);
+        return ChildJvm.run(wrapper, main, ChildJvm.NATIVE_ACCESS);
     }
 
     private static boolean namespaceIsAllowed() throws InterruptedException {

@@ -57,9 +57,9 @@ public final class PacketProbe extends Probe implements PacketSocket.Listener {
     }
 
     @Override
-    public void received(Bytes payload, InetSocketAddress sender, boolean truncated) {
+    public void received(PacketSocket.Arrival arrival) {
         record("received");
-        arrived.add(new Datagram(payload, sender, truncated));
+        arrived.add(new Datagram(arrival.payload(), arrival.sender(), arrival.truncated()));
         onReceive.run();
     }
 

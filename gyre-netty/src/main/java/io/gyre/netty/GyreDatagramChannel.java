@@ -281,9 +281,9 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
 
     private final class PacketEvents extends Events implements PacketSocket.Listener {
         @Override
-        public void received(Bytes payload, InetSocketAddress sender, boolean truncated) {
-            core().received(payload.size());
-            receiver.arrived(new Datagram(payload, sender));
+        public void received(PacketSocket.Arrival arrival) {
+            core().received(arrival.payload().size());
+            receiver.arrived(new Datagram(arrival.payload(), arrival.sender()));
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.gyre.sim;
 
+import io.gyre.transport.AbstractUnixAddress;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -32,7 +33,8 @@ final class Addresses {
             case InetSocketAddress inet
             when inet.getAddress() instanceof Inet4Address -> family != StandardProtocolFamily.UNIX;
             case InetSocketAddress _ -> family == StandardProtocolFamily.INET6;
-            default -> address instanceof UnixDomainSocketAddress && family == StandardProtocolFamily.UNIX;
+            case UnixDomainSocketAddress _, AbstractUnixAddress _ -> family == StandardProtocolFamily.UNIX;
+            default -> false;
         };
         if (!usable) {
             throw new SocketException(

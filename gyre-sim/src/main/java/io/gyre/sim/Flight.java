@@ -1,6 +1,7 @@
 package io.gyre.sim;
 
 import io.gyre.buffer.Bytes;
+import io.gyre.driver.PacketSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -73,10 +74,11 @@ record Flight(SimPackets socket, Bytes payload, InetSocketAddress sender, InetSo
         List<SimPackets> takers = to.machine().packetPorts.find(target, SimPackets.class).stream()
                 .filter(taker -> taker.wants(sender, target))
                 .toList();
+        var destination = new PacketSocket.Destination(target.getAddress(), isForMany() ? null : target.getAddress());
         if (isForMany()) {
-            takers.forEach(taker -> taker.arrived(payload, sender));
+            takers.forEach(taker -> taker.arrived(payload, sender, destination));
         } else if (!takers.isEmpty()) {
-            takers.get(sender.getPort() % takers.size()).arrived(payload, sender);
+            takers.get(sender.getPort() % takers.size()).arrived(payload, sender, destination);
         } else if (world.network.reaches(to, from)) {
             world.clock.after(world.network.transit(to, from, 0), () -> socket.bounced(target));
         }

@@ -13,10 +13,11 @@ final class Options {
     private static final String IP = "SO_RCVBUF SO_REUSEADDR SO_REUSEPORT";
     private static final String TCP = IP + " TCP_QUICKACK TCP_KEEPIDLE TCP_KEEPINTERVAL TCP_KEEPCOUNT TCP_USER_TIMEOUT";
 
-    static final Set<String> TCP_LISTENER = names(TCP);
-    static final Set<String> TCP_STREAM = names(TCP + " SO_SNDBUF SO_LINGER SO_KEEPALIVE TCP_NODELAY IP_TOS");
-    static final Set<String> UDP =
-            names(IP + " SO_SNDBUF SO_BROADCAST IP_TOS IP_MULTICAST_IF IP_MULTICAST_TTL IP_MULTICAST_LOOP");
+    static final Set<String> TCP_LISTENER = names(TCP + " TCP_FASTOPEN");
+    static final Set<String> TCP_STREAM =
+            names(TCP + " SO_SNDBUF SO_LINGER SO_KEEPALIVE TCP_NODELAY IP_TOS TCP_FASTOPEN_CONNECT TCP_NOTSENT_LOWAT");
+    static final Set<String> UDP = names(
+            IP + " SO_SNDBUF SO_BROADCAST IP_TOS IP_MULTICAST_IF IP_MULTICAST_TTL IP_MULTICAST_LOOP UDP_GSO UDP_GRO");
 
     private static final Map<String, Object> DEFAULTS = Map.of(
             "SO_LINGER", -1,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Bytes;
 import io.gyre.driver.PacketSocket;
+import io.gyre.driver.PacketSocket.Destination;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,8 +26,6 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
 
     /** What a waiting datagram costs besides its payload, so that empty ones fill the buffer too. */
     private static final int OVERHEAD_BYTES = 64;
-
-    private record Arrival(Bytes payload, InetSocketAddress sender) {}
 
     /** A multicast group, from one source or from all. */
     private record Subscription(InetAddress group, @Nullable InetAddress source) {}
@@ -85,6 +84,11 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
     }
 
     @Override
+    public boolean reportDestinations() {
+        return true;
+    }
+
+    @Override
     public void disconnect() {
         remote = null;
     }
@@ -131,7 +135,19 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
         if (Flight.isBroadcast(target) && !options.isOn("SO_BROADCAST")) {
             throw new SocketException(Addresses.failed("send to", target, "Permission denied"));
         }
-        new Flight(this, packet.payload(), Addresses.source(machine.host, bound(), target), target).send();
+        new Flight(this, packet.payload(), source(packet.source(), target), target).send();
+    }
+
+    private InetSocketAddress source(@Nullable InetAddress chosen, InetSocketAddress target) throws IOException {
+        if (chosen == null) {
+            return Addresses.source(machine.host, bound(), target);
+        }
+        if (!chosen.equals(machine.host.address())
+                && !(chosen.isLoopbackAddress() && target.getAddress().isLoopbackAddress())) {
+            throw new SocketException(
+                    Addresses.failed("send from " + chosen.getHostAddress() + " to", target, "Network is unreachable"));
+        }
+        return new InetSocketAddress(chosen, bound().getPort());
     }
 
     @Override
@@ -160,13 +176,13 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
                 || (joined.contains(new Subscription(to, null)) && !blocked.contains(exact));
     }
 
-    void arrived(Bytes payload, InetSocketAddress sender) {
+    void arrived(Bytes payload, InetSocketAddress sender, Destination destination) {
         if (waitingBytes >= options.number("SO_RCVBUF") && !arrivals.isEmpty()) {
             machine.log("drops a datagram for " + Addresses.show(local) + ": the receive buffer is full");
             return;
         }
         waitingBytes += payload.size() + OVERHEAD_BYTES;
-        arrivals.add(new Arrival(payload, sender));
+        arrivals.add(new Arrival(payload, sender, false, destination));
         changed();
     }
 
@@ -203,13 +219,13 @@ final class SimPackets extends SimSocket<PacketSocket.Listener> implements Packe
             return;
         }
         Arrival next = arrivals.remove();
-        int size = next.payload.size();
+        int size = next.payload().size();
         waitingBytes -= size + OVERHEAD_BYTES;
-        machine.log("reads a datagram of " + size + " bytes from " + Addresses.show(next.sender));
+        machine.log("reads a datagram of " + size + " bytes from " + Addresses.show(next.sender()));
         to.received(
-                size > receiveLimit ? next.payload.slice(0, receiveLimit) : next.payload,
-                next.sender,
-                size > receiveLimit);
+                size > receiveLimit
+                        ? new Arrival(next.payload().slice(0, receiveLimit), next.sender(), true, next.destination())
+                        : next);
     }
 
     @Override

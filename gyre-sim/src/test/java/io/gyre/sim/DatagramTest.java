@@ -7,6 +7,7 @@ import io.gyre.channel.Datagram;
 import io.gyre.channel.UdpBootstrap;
 import io.gyre.channel.UdpChannel;
 import io.gyre.channel.UdpHandler;
+import io.gyre.transport.TransportOptions;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
@@ -133,5 +134,27 @@ class DatagramTest {
         settle();
         var sender = new InetSocketAddress(simulation.host("c").address(), PORT);
         assertThat(inbox.datagrams).hasSize(2).containsOnly(new Datagram(Bytes.of("all"), sender, false));
+    }
+
+    @SimulationTest
+    void aReplyComesFromTheAddressThatWasAsked() throws Exception {
+        List<InetAddress> destinations = new ArrayList<>();
+        on("dns", (channel, datagram) -> {
+                    destinations.add(channel.destinationOf(datagram));
+                    channel.reply(datagram, datagram.payload());
+                })
+                .option(TransportOptions.UDP_GRO, true)
+                .bind(PORT)
+                .sync();
+        var asked = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.2"), PORT);
+        on("dns", inbox).bind("127.0.0.1", 0).sync().send(Bytes.of("who?"), asked);
+        settle();
+        assertThat(destinations).containsExactly(asked.getAddress());
+        assertThat(inbox.datagrams).containsExactly(new Datagram(Bytes.of("who?"), asked, false));
+
+        UdpChannel app = on("app", inbox).bind(0).sync();
+        app.send(Bytes.of("forged"), asked, simulation.host("dns").address());
+        settle();
+        assertThat(inbox.errors).singleElement().asString().contains("send from");
     }
 }

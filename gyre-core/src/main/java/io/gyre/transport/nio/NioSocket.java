@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.ConnectionResetException;
 import io.gyre.driver.PacketSocket.Membership;
+import io.gyre.transport.AbstractUnixAddress;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
@@ -138,8 +139,12 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
         }
     }
 
-    /** The JDK's limit on a Unix domain path is one byte short of the system's. */
+    /** The JDK has no abstract addresses, and its limit on a Unix domain path is one byte short of the system's. */
     private static void checkJdkTakesPath(String operation, SocketAddress address) throws SocketException {
+        if (address instanceof AbstractUnixAddress) {
+            throw new SocketException(Failures.message(
+                    operation, address, "the nio transport has no abstract addresses; use a native transport"));
+        }
         int longest = Arguments.LONGEST_UNIX_PATH - 1;
         if (address instanceof UnixDomainSocketAddress unix && Arguments.pathLength(unix) > longest) {
             String reason = "the path is too long: over " + longest + " bytes; shorten it, or use a native transport";

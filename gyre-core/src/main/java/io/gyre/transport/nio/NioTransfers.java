@@ -4,6 +4,7 @@ import io.gyre.buffer.Bytes;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
+import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Arguments;
@@ -152,7 +153,8 @@ final class NioTransfers implements Transfers {
             InetSocketAddress sender = socket.receive(room);
             if (sender != null && socket.isWanted(sender)) {
                 int length = room.position() - segment.tail;
-                into.add(new Arrival(Bytes.copyOf(segment.bytesView(Math.min(length, limit))), sender, length > limit));
+                into.add(new Arrival(
+                        Bytes.copyOf(segment.bytesView(Math.min(length, limit))), sender, length > limit, null));
             }
             return sender != null;
         } finally {

@@ -62,6 +62,7 @@ public enum Errno {
     ENOBUFS(105, 55, NoBufferSpaceException.TEXT),
     EISCONN(106, 56, "Socket is already connected"),
     ENOTCONN(107, 57, "Socket is not connected"),
+    ETOOMANYREFS(109, 59, "Too many descriptors are on their way to other processes"),
     ETIMEDOUT(110, 60, "Connection timed out"),
     ECONNREFUSED(111, 61, "Connection refused"),
     EHOSTDOWN(112, 64, "Host is down"),

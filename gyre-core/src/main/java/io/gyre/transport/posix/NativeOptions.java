@@ -59,8 +59,10 @@ final class NativeOptions {
         }
         OptionId id = id(socket, option);
         Arguments.checkOption(option, value);
-        if (id.name == Abi.SO_INCOMING_NAPI_ID) {
+        if (id.name == Abi.SO_INCOMING_NAPI_ID || id.name == Abi.TCP_INFO) {
             throw readOnly(option);
+        } else if (id.level == Abi.IPPROTO_UDP) {
+            DatagramOffload.of(socket).set(socket, id.name, (Boolean) value);
         } else if (isDontFragment(id)) {
             int mode = ((Boolean) value ? Abi.IP_PMTUDISC_DO : Abi.IP_PMTUDISC_DONT).value;
             setInt(socket, id.level, id.name, mode);
@@ -99,6 +101,12 @@ final class NativeOptions {
             return PeerCredentials.of(socket);
         }
         OptionId id = id(socket, option);
+        if (id.name == Abi.TCP_INFO) {
+            return TcpInfos.of(socket);
+        }
+        if (id.level == Abi.IPPROTO_UDP) {
+            return DatagramOffload.of(socket).isOn(id.name);
+        }
         if (option.type() == NetworkInterface.class) {
             return Multicast.getInterface(socket);
         }
@@ -142,6 +150,12 @@ final class NativeOptions {
             case "TCP_KEEPINTERVAL" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPINTVL);
             case "TCP_KEEPCOUNT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_KEEPCNT);
             case "TCP_USER_TIMEOUT" -> when(tcp, Abi.IPPROTO_TCP, Abi.TCP_USER_TIMEOUT);
+            case "TCP_FASTOPEN" -> when(inet && role == SocketRole.LISTENING, Abi.IPPROTO_TCP, Abi.TCP_FASTOPEN);
+            case "TCP_FASTOPEN_CONNECT" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_FASTOPEN_CONNECT);
+            case "TCP_NOTSENT_LOWAT" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_NOTSENT_LOWAT);
+            case "TCP_INFO" -> when(connection, Abi.IPPROTO_TCP, Abi.TCP_INFO);
+            case "UDP_GSO" -> when(udp, Abi.IPPROTO_UDP, Abi.UDP_SEGMENT);
+            case "UDP_GRO" -> when(udp, Abi.IPPROTO_UDP, Abi.UDP_GRO);
             case "IP_TOS" -> when(connection || udp, ip, six ? Abi.IPV6_TCLASS : Abi.IP_TOS);
             case "IP_DONTFRAGMENT" -> when(udp, ip, six ? Abi.IPV6_MTU_DISCOVER : Abi.IP_MTU_DISCOVER);
             case "IP_MULTICAST_IF" -> when(udp, ip, six ? Abi.IPV6_MULTICAST_IF : Abi.IP_MULTICAST_IF);

@@ -3,6 +3,7 @@ package io.gyre.transport.posix;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.PacketSocket.Membership;
+import io.gyre.transport.AbstractUnixAddress;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
@@ -15,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -96,7 +98,18 @@ public final class PosixSocket implements RawSocket {
             return false;
         }
         check(result, "connect to", remote);
+        if (Platform.IS_LINUX
+                && kind.role() == SocketRole.STREAM
+                && family() != StandardProtocolFamily.UNIX
+                && TcpInfos.state(this) == Abi.TCP_SYN_SENT.value) {
+            kind.extension = new FastOpenConnect();
+        }
         return true;
+    }
+
+    /** Whether Fast Open has yet to finish the handshake. Until then only {@link PosixTransfers} may send. */
+    public boolean isOpening() {
+        return kind.extension instanceof FastOpenConnect;
     }
 
     @Override
@@ -140,12 +153,21 @@ public final class PosixSocket implements RawSocket {
             // A connected socket that was never bound has an address, with an empty path.
             return unix.getPath().toString().isEmpty() && name(Libc.GETPEERNAME) == null ? null : local;
         }
-        return local instanceof InetSocketAddress inet && inet.getPort() != 0 ? local : null;
+        return local instanceof InetSocketAddress inet && inet.getPort() == 0 ? null : local;
     }
 
     /** On Linux a TCP socket answers from the start of its connect, and also after a reset. */
     @Override
     public @Nullable SocketAddress remoteAddress() throws IOException {
+        SocketAddress peer = peerName();
+        // Whoever listens on a path may count on the JDK's type of address, whatever a client has bound its end to.
+        boolean hidden = peer instanceof AbstractUnixAddress
+                && localAddress() instanceof UnixDomainSocketAddress unix
+                && !unix.getPath().toString().isEmpty();
+        return hidden ? UnixDomainSocketAddress.of("") : peer;
+    }
+
+    private @Nullable SocketAddress peerName() throws IOException {
         if (kind.peer != null && fd != CLOSED) {
             return kind.peer;
         }
@@ -187,6 +209,14 @@ public final class PosixSocket implements RawSocket {
 
     @Override
     public void shutdownOutput() throws IOException {
+        if (isOpening()) {
+            // With no handshake the kernel gives the connection up, which ends the input too.
+            shutdown(Abi.SHUT_WR, "ending the output to");
+            throw new SocketException(Failures.message(
+                    "ending the output to",
+                    remoteAddress(),
+                    "TCP_FASTOPEN_CONNECT makes the connection with the first write, and there was none"));
+        }
         if (shutdown(Abi.SHUT_WR, "ending the output to") && family() != StandardProtocolFamily.UNIX) {
             finQueued = true;
         }
@@ -207,6 +237,12 @@ public final class PosixSocket implements RawSocket {
             }
             return result == 0;
         }
+    }
+
+    @Override
+    public boolean reportDestinations() throws IOException {
+        PacketInfo.request(this);
+        return true;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.gyre.transport.posix;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
+import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Failures;
@@ -99,6 +100,12 @@ public final class PosixTransfers implements Transfers {
     @Override
     public long send(RawSocket stream, Segment first, long bytes) throws IOException {
         PosixSocket socket = (PosixSocket) stream;
+        if (socket.kind.extension instanceof FastOpenConnect opening) {
+            long taken = opening.send(scratch, socket, first, bytes);
+            if (taken > 0 || socket.isOpening()) {
+                return taken;
+            }
+        }
         int result;
         if (bytes <= first.length()) {
             result = scratch.call(Libc.SENDTO, socket.fd(), first.headAddress(), bytes, SEND_FLAGS, 0, 0);
@@ -165,6 +172,12 @@ public final class PosixTransfers implements Transfers {
     @Override
     public long sendFile(RawSocket stream, OpenFile file, long position, long bytes) throws IOException {
         PosixSocket socket = (PosixSocket) stream;
+        if (socket.kind.extension instanceof FastOpenConnect opening) {
+            var _ = opening.send(scratch, socket, null, bytes);
+            if (socket.isOpening()) {
+                return 0;
+            }
+        }
         PosixFile source = (PosixFile) file;
         long count = Math.min(bytes, MAX_FILE_CHUNK);
         int result;
@@ -195,12 +208,12 @@ public final class PosixTransfers implements Transfers {
 
     @Override
     public boolean receivePackets(RawSocket socket, int limit, List<Arrival> into) throws IOException {
-        return datagrams().receive((PosixSocket) socket, limit, into);
+        return DatagramReceives.receive(datagrams(), (PosixSocket) socket, limit, into);
     }
 
     @Override
     public int sendPackets(RawSocket socket, List<Packet> packets) throws IOException {
-        return datagrams().send((PosixSocket) socket, packets);
+        return DatagramSends.send(datagrams(), (PosixSocket) socket, packets);
     }
 
     private DatagramBatch datagrams() {

@@ -1,6 +1,9 @@
 package io.gyre.transport.posix;
 
+import io.gyre.buffer.Bytes;
+import io.gyre.transport.AbstractUnixAddress;
 import io.gyre.transport.socket.Arguments;
+import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.PathBytes;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -8,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -34,10 +38,25 @@ public final class Sockaddr {
                     ? writeInet4(memory, at, inet.getAddress(), inet.getPort())
                     : writeInet6(memory, at, inet.getAddress(), inet.getPort());
         }
+        if (address instanceof AbstractUnixAddress named) {
+            return writeAbstract(memory, at, named, operation);
+        }
         byte[] path = PathBytes.of(((UnixDomainSocketAddress) address).getPath());
         int length = begin(memory, at, Abi.AF_UNIX, Abi.SIZEOF_SOCKADDR_UN);
         memory.put(at + StructField.SUN_PATH.offset, path);
         return length;
+    }
+
+    /** The length is part of such an address: zeros behind the name would make it another. */
+    private static int writeAbstract(ByteBuffer memory, int at, AbstractUnixAddress address, String operation)
+            throws SocketException {
+        if (!Platform.IS_LINUX) {
+            throw new SocketException(Failures.message(operation, address, "only Linux has abstract addresses"));
+        }
+        byte[] name = address.name().toByteArray();
+        begin(memory, at, Abi.AF_UNIX, Abi.SIZEOF_SOCKADDR_UN);
+        memory.put(at + StructField.SUN_PATH.offset + 1, name);
+        return StructField.SUN_PATH.offset + 1 + name.length;
     }
 
     private static int writeInet4(ByteBuffer memory, int at, InetAddress host, int port) {
@@ -50,16 +69,22 @@ public final class Sockaddr {
     private static int writeInet6(ByteBuffer memory, int at, InetAddress host, int port) {
         int length = begin(memory, at, Abi.AF_INET6, Abi.SIZEOF_SOCKADDR_IN6);
         StructField.SIN6_PORT.put(memory, at, Short.reverseBytes((short) port));
-        int bytes = at + StructField.SIN6_ADDR.offset;
+        writeHost6(memory, at + StructField.SIN6_ADDR.offset, host);
         if (host instanceof Inet6Address six) {
-            memory.put(bytes, six.getAddress());
             StructField.SIN6_SCOPE_ID.put(memory, at, six.getScopeId());
-        } else if (!host.isAnyLocalAddress()) {
-            // As ::ffff:a.b.c.d. The IPv4 wildcard stays all zeros, and so stands for both families, as in the JDK.
-            memory.putShort(bytes + MAPPED_PREFIX - Short.BYTES, (short) -1);
-            memory.put(bytes + MAPPED_PREFIX, host.getAddress());
         }
         return length;
+    }
+
+    /** Writes an {@code in6_addr} over zeros. */
+    static void writeHost6(ByteBuffer memory, int at, InetAddress host) {
+        if (host instanceof Inet6Address) {
+            memory.put(at, host.getAddress());
+        } else if (!host.isAnyLocalAddress()) {
+            // As ::ffff:a.b.c.d. The IPv4 wildcard stays all zeros, and so stands for both families, as in the JDK.
+            memory.putShort(at + MAPPED_PREFIX - Short.BYTES, (short) -1);
+            memory.put(at + MAPPED_PREFIX, host.getAddress());
+        }
     }
 
     private static int begin(ByteBuffer memory, int at, Abi family, Abi size) {
@@ -86,6 +111,9 @@ public final class Sockaddr {
             return new InetSocketAddress(host, port(StructField.SIN6_PORT, memory, at));
         }
         int start = at + StructField.SUN_PATH.offset;
+        if (Platform.IS_LINUX && at + length > start && memory.get(start) == 0) {
+            return AbstractUnixAddress.of(Bytes.copyOf(copy(memory, start + 1, at + length - start - 1)));
+        }
         int end = start;
         while (end < at + Math.min(length, MAX_BYTES) && memory.get(end) != 0) {
             end++;
@@ -97,7 +125,7 @@ public final class Sockaddr {
         return Short.toUnsignedInt(Short.reverseBytes((short) field.get(memory, at)));
     }
 
-    private static byte[] copy(ByteBuffer memory, int at, int length) {
+    static byte[] copy(ByteBuffer memory, int at, int length) {
         byte[] bytes = new byte[length];
         memory.get(at, bytes);
         return bytes;

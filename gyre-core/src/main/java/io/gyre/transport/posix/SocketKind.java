@@ -16,6 +16,10 @@ final class SocketKind {
     @Nullable
     SocketAddress peer;
 
+    /** Only in a kind that belongs to one socket. */
+    @Nullable
+    SocketExtension extension;
+
     private final Sockets sockets;
     private final ProtocolFamily family;
     private final SocketRole role;

@@ -8,7 +8,6 @@ import io.gyre.transport.socket.NoBufferSpaceException;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.SocketFaults;
 import io.gyre.transport.socket.Transfers;
-import io.gyre.transport.socket.Transfers.Arrival;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -43,6 +42,11 @@ final class ReadyPackets extends ReadySocket<PacketSocket.Listener> implements P
     @Override
     public void connect(InetSocketAddress remote) throws IOException {
         raw.connect(Arguments.packetTarget(remote));
+    }
+
+    @Override
+    public boolean reportDestinations() throws IOException {
+        return raw.reportDestinations();
     }
 
     @Override
@@ -133,8 +137,7 @@ final class ReadyPackets extends ReadySocket<PacketSocket.Listener> implements P
         }
         int count = arrivals.size();
         for (int i = 0; i < count && !isClosed(); i++) {
-            Arrival arrival = arrivals.get(i);
-            listener().received(arrival.payload(), arrival.sender(), arrival.truncated());
+            listener().received(arrivals.get(i));
         }
         arrivals.clear();
         return count;

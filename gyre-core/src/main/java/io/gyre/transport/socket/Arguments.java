@@ -3,6 +3,7 @@ package io.gyre.transport.socket;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gyre.driver.PacketSocket.Membership;
+import io.gyre.transport.AbstractUnixAddress;
 import java.io.File;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -41,7 +42,8 @@ public final class Arguments {
             fits = family == StandardProtocolFamily.INET6
                     || (family == StandardProtocolFamily.INET && inet.getAddress() instanceof Inet4Address);
         } else {
-            fits = address instanceof UnixDomainSocketAddress && family == StandardProtocolFamily.UNIX;
+            fits = (address instanceof UnixDomainSocketAddress || address instanceof AbstractUnixAddress)
+                    && family == StandardProtocolFamily.UNIX;
         }
         if (!fits) {
             throw new SocketException(

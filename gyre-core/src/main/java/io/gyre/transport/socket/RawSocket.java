@@ -41,6 +41,11 @@ public interface RawSocket {
     @Nullable
     SocketAddress remoteAddress() throws IOException;
 
+    /** As {@link io.gyre.driver.PacketSocket#reportDestinations()}. */
+    default boolean reportDestinations() throws IOException {
+        return false;
+    }
+
     void shutdownInput() throws IOException;
 
     void shutdownOutput() throws IOException;

@@ -1,11 +1,10 @@
 package io.gyre.transport.socket;
 
-import io.gyre.buffer.Bytes;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.driver.OpenFile;
+import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.driver.PacketSocket.Packet;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +22,6 @@ public interface Transfers extends AutoCloseable {
 
     /** The longest payload that UDP can describe. */
     int MAX_DATAGRAM = 65_535;
-
-    /** A datagram that has arrived. */
-    record Arrival(Bytes payload, InetSocketAddress sender, boolean truncated) {}
 
     /** The next connection, or null if none waits. */
     @Nullable

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.internal.Segment;
 import io.gyre.driver.PacketSocket;
+import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.transport.posix.PosixSocket;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Transfers;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class UringPackets extends UringSocket<PacketSocket.Listener> implements PacketSocket {
     private static final int BATCHES_PER_TURN = 4;
 
-    private final List<Transfers.Arrival> arrivals = new ArrayList<>();
+    private final List<Arrival> arrivals = new ArrayList<>();
     private int receiveLimit = Transfers.MAX_DATAGRAM;
 
     /** The send that waits for room. */
@@ -46,6 +47,11 @@ final class UringPackets extends UringSocket<PacketSocket.Listener> implements P
     @Override
     public void connect(InetSocketAddress remote) throws IOException {
         raw.connect(Arguments.packetTarget(remote));
+    }
+
+    @Override
+    public boolean reportDestinations() throws IOException {
+        return raw.reportDestinations();
     }
 
     @Override
@@ -86,8 +92,7 @@ final class UringPackets extends UringSocket<PacketSocket.Listener> implements P
                 listener().receiveFailed(e);
             }
             for (int i = 0; i < arrivals.size() && !isClosing(); i++) {
-                Transfers.Arrival arrival = arrivals.get(i);
-                listener().received(arrival.payload(), arrival.sender(), arrival.truncated());
+                listener().received(arrivals.get(i));
             }
         }
         arrivals.clear();

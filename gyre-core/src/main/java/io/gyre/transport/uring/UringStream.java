@@ -278,7 +278,8 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     @Override
     public long send(Segment first, long bytes) throws IOException {
         checkConnected();
-        sendQueued = driverToSend(isSending()).sends().add(token(Token.SEND), raw.fd(), first, bytes);
+        sendQueued =
+                !raw.isOpening() && driverToSend(isSending()).sends().add(token(Token.SEND), raw.fd(), first, bytes);
         return sendQueued ? inFlight(first, bytes) : sendNow(first, bytes);
     }
 

@@ -16,7 +16,7 @@ public final class AbiAssertions {
             "fcntl.h",
             "grp.h",
             "netinet/in.h",
-            "netinet/tcp.h",
+            "netinet/udp.h",
             "poll.h",
             "pwd.h",
             "stddef.h",
@@ -28,8 +28,15 @@ public final class AbiAssertions {
             "sys/un.h",
             "time.h",
             "unistd.h");
-    private static final List<String> LINUX_HEADERS =
-            List.of("sys/epoll.h", "sys/eventfd.h", "sys/prctl.h", "sys/sendfile.h", "sys/syscall.h", "sys/timerfd.h");
+    private static final List<String> LINUX_HEADERS = List.of(
+            "linux/bpf.h",
+            "linux/tcp.h",
+            "sys/epoll.h",
+            "sys/eventfd.h",
+            "sys/prctl.h",
+            "sys/sendfile.h",
+            "sys/syscall.h",
+            "sys/timerfd.h");
 
     private static final Set<Libc> DARWIN_ONLY = EnumSet.of(Libc.KQUEUE, Libc.KEVENT, Libc.GETPEEREID);
     private static final String LINUX_ONLY = "ACCEPT4|EPOLL.*|EVENTFD.*|IOCTL|PRCTL|.*MMSG|SYSCALL|TIMERFD.*";
@@ -60,9 +67,9 @@ public final class AbiAssertions {
 
     private String generate() {
         boolean linux = platform != Platform.DARWIN;
-        line("#undef _GNU_SOURCE\n#define _GNU_SOURCE");
+        line("#undef _GNU_SOURCE\n#define _GNU_SOURCE\n#define __APPLE_USE_RFC_3542");
         HEADERS.forEach(this::include);
-        (linux ? LINUX_HEADERS : List.of("sys/event.h")).forEach(this::include);
+        (linux ? LINUX_HEADERS : List.of("netinet/tcp.h", "sys/event.h")).forEach(this::include);
         line("#ifdef __cplusplus");
         functions(linux);
         line("#else");
