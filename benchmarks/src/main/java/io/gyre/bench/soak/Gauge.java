@@ -10,6 +10,8 @@ enum Gauge {
     TIMERS(0),
     DESCRIPTORS(0),
     THREADS(0),
+    /** They start when work comes and leave after half a minute without any, so only their limit can be checked. */
+    COMPUTE_THREADS(SoakServer.COMPUTE_THREADS),
     /** In use and cached, by the loops' own statistics. */
     POOLED_BYTES(0),
     /** Arenas and direct buffers, by the JVM's native memory tracking. The allowance is less than any slab. */

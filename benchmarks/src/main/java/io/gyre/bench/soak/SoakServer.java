@@ -39,13 +39,15 @@ public final class SoakServer {
     /** Small, so that what a reader leaves waits in Gyre and not in the kernel. */
     static final int SOCKET_BUFFER_BYTES = 64 * 1024;
 
+    static final int COMPUTE_THREADS = 2;
+
     private SoakServer() {}
 
     /** Announces the plain ports, the TLS port, and one that answers each connection with the figures. */
     public static void main(String[] args) throws IOException, InterruptedException {
         var loops = EventLoopGroup.builder().transport(Transport.named(args[0]));
         var boss = loops.threads(1).build();
-        var workers = loops.threads(2).build();
+        var workers = loops.threads(2).computeThreads(COMPUTE_THREADS).build();
         var tls = SelfSigned.gyre(Path.of(args[1]), args[2])
                 .handshakeTimeout(TIMEOUT)
                 .build();
@@ -84,12 +86,16 @@ public final class SoakServer {
     private static String figures(List<EventLoopGroup> groups) {
         var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
         // The carriers of virtual threads come and go as the JDK sees fit.
-        long threads = Thread.getAllStackTraces().keySet().stream()
+        List<Thread> threads = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> !(thread instanceof ForkJoinWorkerThread))
+                .toList();
+        long computing = threads.stream()
+                .filter(thread -> thread.getName().endsWith("-compute"))
                 .count();
         var lines = new StringBuilder();
         lines.append(Gauge.DESCRIPTORS.line(system.getOpenFileDescriptorCount()));
-        lines.append(Gauge.THREADS.line(threads));
+        lines.append(Gauge.THREADS.line(threads.size() - computing));
+        lines.append(Gauge.COMPUTE_THREADS.line(computing));
         for (EventLoopGroup group : groups) {
             for (EventLoop loop : group) {
                 LoopStats stats = loop.stats();

@@ -42,10 +42,10 @@ record Verdict(int connections, Tally tally, Map<Gauge, Long> before, Map<Gauge,
         text.append(format(
                 "%,d bytes verified; the slowest echo took %,d ms%n%n",
                 tally.verifiedBytes.sum(), tally.slowestEchoNanos.get() / 1_000_000));
-        text.append(format("%-12s %12s %12s %12s%n", "", "before", "peak", "after"));
+        text.append(format("%-15s %12s %12s %12s%n", "", "before", "peak", "after"));
         for (Gauge gauge : Gauge.values()) {
             text.append(format(
-                    "%-12s %,12d %,12d %,12d%n", gauge.label(), gauge.in(before), gauge.in(peak), gauge.in(after)));
+                    "%-15s %,12d %,12d %,12d%n", gauge.label(), gauge.in(before), gauge.in(peak), gauge.in(after)));
         }
         return text.toString();
     }
