@@ -179,10 +179,17 @@ final class CodecNode extends Node {
 
     @Override
     void write(Object message, Sender sender) {
-        if (output() == null && encoder != null && !hasFailed()) {
-            encode(encoder, message, sender.sink());
-        } else {
+        if (encoder == null || hasFailed()) {
             write(message);
+            return;
+        }
+        Node target = output();
+        while (target instanceof StageNode stage && stage.ignoresWrites()) {
+            target = stage.output();
+        }
+        Buffer out = target == null ? sender.sink() : target.sink();
+        if (encode(encoder, message, out) && target != null) {
+            target.write(out);
         }
     }
 

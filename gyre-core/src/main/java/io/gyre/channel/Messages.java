@@ -27,6 +27,7 @@ final class Messages {
             case CharSequence text -> text.length();
             case byte[] bytes -> bytes.length;
             case Signal _, FileTransfer _ -> 0;
+            case Sized sized -> Math.clamp(sized.estimatedBytes(), 0, Integer.MAX_VALUE);
             default -> ifUnknown;
         };
     }

@@ -122,6 +122,25 @@ public final class StageContext<I, S> {
         return onLoop().unreadBytes();
     }
 
+    /** {@return whether any pause holds up the input, so that silence says nothing about the peer} */
+    public boolean isPaused() {
+        return onLoop().runner.state().isPaused();
+    }
+
+    /**
+     * {@return a count that grows as the peer's system acknowledges output} Only the difference between two readings
+     * has a meaning. NIO cannot ask the kernel, and counts what that has taken. It may cost a system call.
+     */
+    public long acknowledgedBytes() {
+        return onLoop().runner.connection().timing().acknowledgedBytes();
+    }
+
+    /** {@return the output, queued or in the kernel, that {@link #acknowledgedBytes()} has yet to count} */
+    public long unacknowledgedBytes() {
+        return onLoop().runner.sender().queuedBytes()
+                + node.runner.connection().timing().bytesInKernel();
+    }
+
     /** {@return a pooled buffer for the stage's own use in this connection's callbacks} It lasts until close. */
     public Buffer newBuffer() {
         return onLoop().newBuffer();

@@ -21,10 +21,25 @@ final class StageNode extends Node {
         RUNNING
     }
 
+    private static final ClassValue<Boolean> INHERITS_WRITING = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            try {
+                return type.getMethod("onWrite", StageContext.class, Object.class)
+                                        .getDeclaringClass()
+                                == Filter.class
+                        && type.getMethod("onFlush", StageContext.class).getDeclaringClass() == Stage.class;
+            } catch (NoSuchMethodException | LinkageError cannotTell) {
+                return false;
+            }
+        }
+    };
+
     private final Stage<Object, Object, Object, Object> stage;
     private final StageContext<Object, Object> context = new StageContext<>(this);
     private final StageOutput out = new StageOutput(this);
     private final StageBuffers buffers;
+    private final boolean inheritsWriting;
     private @Nullable ArrayDeque<Barrier> barriers;
     private long everHeld;
     private long everReleased;
@@ -47,6 +62,7 @@ final class StageNode extends Node {
         super(runner);
         buffers = new StageBuffers(runner);
         this.stage = (Stage<Object, Object, Object, Object>) stage;
+        inheritsWriting = INHERITS_WRITING.get(stage.getClass());
     }
 
     boolean runs(Stage<?, ?, ?, ?> other) {
@@ -206,6 +222,11 @@ final class StageNode extends Node {
     }
 
     // Output.
+
+    /** Whether it would only pass a write on at once, so that an encoder above may write past it. */
+    boolean ignoresWrites() {
+        return inheritsWriting && !hasFailed() && out.isClear();
+    }
 
     @Override
     Buffer sink() {

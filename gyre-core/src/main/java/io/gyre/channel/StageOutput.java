@@ -25,6 +25,11 @@ final class StageOutput {
         return backlog != null;
     }
 
+    /** Whether no file holds up what is sent now, or has failed before it. */
+    boolean isClear() {
+        return backlog == null && !cutShort;
+    }
+
     void send(Object item) {
         OutputDispatcher output = stage.runner.output();
         output.enter();

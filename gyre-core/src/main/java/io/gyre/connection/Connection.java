@@ -349,6 +349,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         lastTraffic = core.turnNanos();
         if (timing != null) {
             timing.progress().sent(core.nanoTime());
+            timing.progress().countSent(bytes);
         }
         core.counters().sent(bytes);
     }

@@ -15,6 +15,7 @@ public final class Progress {
     private long lastInput;
     private long lastOutput;
     private long undelivered;
+    private long sentBytes;
     private boolean sentSinceSample;
 
     Progress(long lastTraffic, boolean hasSent) {
@@ -38,6 +39,15 @@ public final class Progress {
 
     void inputMoved(long now) {
         lastInput = now;
+    }
+
+    /** The bytes that the kernel has taken since this record began. */
+    long sentBytes() {
+        return sentBytes;
+    }
+
+    void countSent(long bytes) {
+        sentBytes += bytes;
     }
 
     void sent(long now) {

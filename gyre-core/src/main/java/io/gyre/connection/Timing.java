@@ -35,6 +35,17 @@ public final class Timing {
         }
     }
 
+    /** The output that the kernel holds for the peer's system, or 0 if it cannot tell. */
+    public long bytesInKernel() {
+        sampleDelivery();
+        return Math.max(progress.undelivered(), 0);
+    }
+
+    /** The output that the peer's system has taken, counted from some earlier time. */
+    public long acknowledgedBytes() {
+        return progress.sentBytes() - bytesInKernel();
+    }
+
     /** Whether output may be moving in the kernel with no event to say so. */
     public boolean isSending() {
         return connection.sender().hasQueuedOutput() || progress.isWorthSampling();

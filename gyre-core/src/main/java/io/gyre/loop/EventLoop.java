@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One thread that serves channels, runs tasks and fires timers. Any thread may call any method, except
- * {@link #random()}; those that wait throw {@link IllegalStateException} on a loop.
+ * {@link #random()} and {@link #secureRandom()}; those that wait throw {@link IllegalStateException} on a loop.
  *
  * <p>Tasks from one thread run in order, and each runs once unless its submitter gets a
  * {@link java.util.concurrent.RejectedExecutionException}. Timers fire by deadline, then in the order of submission, and
@@ -92,6 +92,14 @@ public final class EventLoop implements ScheduledExecutorService {
     /** {@return this loop's random numbers, which a simulation seeds} Use them on the loop only, and not for secrets. */
     public RandomGenerator random() {
         return core.random();
+    }
+
+    /**
+     * {@return random numbers that a peer cannot predict, for masks and nonces} Use them on the loop only. In a
+     * simulation they are seeded, as {@link #random()} is.
+     */
+    public RandomGenerator secureRandom() {
+        return core.secureRandom();
     }
 
     /** {@return what this loop is doing} It neither stops nor wakes the loop. */

@@ -54,6 +54,7 @@ public final class LoopCore {
     private final Promise<@Nullable Void> termination;
     private final AtomicInteger placements = new AtomicInteger();
     private @Nullable RandomGenerator random;
+    private @Nullable RandomGenerator secureRandom;
     private @Nullable IdentityHashMap<Object, Object> locals;
     private @Nullable Reporter reporter;
 
@@ -358,6 +359,13 @@ public final class LoopCore {
             random = new SplittableRandom();
         }
         return random;
+    }
+
+    public RandomGenerator secureRandom() {
+        if (secureRandom == null) {
+            secureRandom = simulator == null ? new SecureNumbers() : random();
+        }
+        return secureRandom;
     }
 
     /** The loop-local values. Never iterated, as their order is not repeatable. */
