@@ -27,5 +27,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- The tests compare the parsers with Netty's. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+      <version>${netty.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
