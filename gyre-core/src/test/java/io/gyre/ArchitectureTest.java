@@ -122,7 +122,7 @@ class ArchitectureTest {
 
     @Test
     void onlyTheOwnerOfASocketCallsIt() {
-        var owners = named("Connection|Acceptor|Dialer|UdpEndpoint|SocketSettings");
+        var owners = named("Connection|MovableConnection|Acceptor|Dialer|UdpEndpoint|SocketSettings");
         // These hand a socket to its owner, and do not keep it.
         var openers = named("Server|UdpBootstrap|UdpChannel");
         noClasses()

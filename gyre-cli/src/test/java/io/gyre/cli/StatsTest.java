@@ -28,7 +28,9 @@ class StatsTest {
                 65_536,
                 9,
                 0,
-                closes);
+                closes,
+                0,
+                0);
         return new Stats.Row(loop, now, 1000, 3 << 19);
     }
 

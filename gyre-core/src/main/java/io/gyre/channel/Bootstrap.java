@@ -20,6 +20,7 @@ public final class Bootstrap {
     private @Nullable SocketAddress local;
     private SocketSettings options = SocketSettings.NONE;
     private Limits limits = Limits.DEFAULT;
+    private boolean movable;
     private Duration connectTimeout = Duration.ofSeconds(30);
 
     /** Creates a bootstrap that still needs a group or a loop. */
@@ -51,6 +52,12 @@ public final class Bootstrap {
         return this;
     }
 
+    /** Sets whether the channels may move between their group's loops, as {@link ServerBootstrap#childMovable} does. */
+    public Bootstrap movable(boolean on) {
+        movable = on;
+        return this;
+    }
+
     /** Binds each socket to a resolved local address first. */
     public Bootstrap localAddress(SocketAddress address) {
         local = requireNonNull(address, "address");
@@ -69,6 +76,7 @@ public final class Bootstrap {
             throw new IllegalStateException("a client needs a group or a loop: call group(...) before pipeline");
         }
         requireNonNull(initializer, "initializer");
-        return new Connector<>(group, loop, new Dialer.Settings(options, local, connectTimeout), initializer, limits);
+        return new Connector<>(
+                group, loop, new Dialer.Settings(options, local, connectTimeout), initializer, limits, movable);
     }
 }

@@ -28,6 +28,9 @@ final class BroadcastPacer {
     /** What a broadcast counts for at least, which limits the backlog to 1,024 of them. */
     private static final long LEAST_BYTES = 256;
 
+    /** What each of its tasks counts for. Movable members take one each, and this limits those that wait to 131,072. */
+    private static final long TASK_BYTES = 2;
+
     private static final long STANDSTILL_SECONDS = 1;
 
     private final AtomicLong addedBytes = new AtomicLong();
@@ -37,8 +40,8 @@ final class BroadcastPacer {
     private volatile long excusedBytes;
 
     /** Counts a broadcast. If the backlog is full and the caller is a socket's callback, that socket is paused. */
-    Ticket add(long messageBytes) {
-        long bytes = Math.max(LEAST_BYTES, messageBytes);
+    Ticket add(long messageBytes, int tasks) {
+        long bytes = Math.max(LEAST_BYTES, Math.max(messageBytes, tasks * TASK_BYTES));
         long position = addedBytes.addAndGet(bytes);
         InputSource source = InputSource.current();
         if (source == null) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.connection.ConnectionState.Pauser;
+import io.gyre.connection.Mover;
 import io.gyre.connection.Region;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
@@ -69,7 +70,7 @@ public final class Channel<O> {
 
     /** Sends now. The future completes when the system has taken everything written so far, or fails if it cannot. */
     public LoopFuture<@Nullable Void> flush() {
-        Promise<@Nullable Void> sent = loop().newPromise();
+        Promise<@Nullable Void> sent = newPromise();
         output.signal(Signal.flush(sent));
         return sent;
     }
@@ -80,7 +81,7 @@ public final class Channel<O> {
     }
 
     private LoopFuture<@Nullable Void> refused() {
-        Promise<@Nullable Void> refused = loop().newPromise();
+        Promise<@Nullable Void> refused = newPromise();
         refused.fail(runner.closedError());
         return refused;
     }
@@ -107,7 +108,7 @@ public final class Channel<O> {
 
     /** {@return a future that completes when the channel is writable, and fails if it never will be} */
     public LoopFuture<@Nullable Void> whenWritable() {
-        Promise<@Nullable Void> writable = runner.futures().writable().add(loop());
+        Promise<@Nullable Void> writable = runner.futures().writable().add(this.<@Nullable Void>newPromise());
         // It looks only after joining, so that a change in between is seen by one side or the other.
         if (isWritable()) {
             writable.succeed(null);
@@ -127,7 +128,7 @@ public final class Channel<O> {
 
     /** Ends the output after what was written, and goes on reading. The future fails if any of it cannot be sent. */
     public LoopFuture<@Nullable Void> shutdownOutput() {
-        LoopFuture<@Nullable Void> ended = runner.futures().outputEnded().add(loop());
+        LoopFuture<@Nullable Void> ended = runner.futures().outputEnded().add(this.<@Nullable Void>newPromise());
         output.signal(Signal.SHUTDOWN_OUTPUT);
         if (!runner.state().isOutputOpen()) {
             // The output closed before anybody waited for that.
@@ -170,7 +171,7 @@ public final class Channel<O> {
 
     /** {@return a future that completes after {@link Handler#onClose}, and fails with the cause if there is one} */
     public LoopFuture<@Nullable Void> closeFuture() {
-        return runner.futures().closed().add(loop());
+        return runner.futures().closed().add(this.<@Nullable Void>newPromise());
     }
 
     /** {@return whether the channel has not begun to close} */
@@ -232,7 +233,7 @@ public final class Channel<O> {
         requireNonNull(task, "task");
         long now = loop().nanoTime();
         long nanos = LoopCore.delayNanos(delay);
-        Promise<@Nullable Void> done = loop().newPromise();
+        Promise<@Nullable Void> done = newPromise();
         // A stage that schedules through the channel may outlast this handler, and so must its task.
         Node owner = loop().inEventLoop() && output.isInStage() ? null : node;
         if (!RequestPacer.submit(runner, () -> runner.timers().schedule(owner, task, now, nanos, done))) {
@@ -291,9 +292,53 @@ public final class Channel<O> {
         return runner.connection().getOption(option);
     }
 
-    /** {@return the loop that runs this channel's callbacks} */
+    /**
+     * {@return the loop that runs this channel's callbacks} For a movable channel that is only true for the moment, but
+     * {@code loop().inEventLoop()} always tells whether the caller may do what is for the channel's loop alone.
+     */
     public EventLoop loop() {
         return runner.loop();
+    }
+
+    /** {@return an unfinished promise whose listeners run on this channel's loop, wherever it has moved by then} */
+    public <T extends @Nullable Object> Promise<T> newPromise() {
+        return runner.connection().<T>newPromise();
+    }
+
+    /**
+     * Moves the channel to another loop of its group, between two callbacks, with all that it holds. The peer sees
+     * nothing. Moves are made in the order in which they were asked for, and cancelling calls off one that has not begun.
+     *
+     * @return a future that completes on the new loop; it fails with an {@link IllegalStateException} that gives the
+     *     reason if the move is refused, as when {@linkplain Handler#canMove a handler or stage declines}
+     * @throws IllegalStateException if its bootstrap did not make the channel movable
+     * @throws IllegalArgumentException if the loop is of another group
+     */
+    public LoopFuture<@Nullable Void> moveTo(EventLoop destination) {
+        Mover mover = runner.mover();
+        if (mover == null) {
+            throw new IllegalStateException(
+                    this + " is not movable; use ServerBootstrap.childMovable(true) or Bootstrap.movable(true)");
+        }
+        if (destination.parent() != loop().parent()) {
+            throw new IllegalArgumentException(
+                    this + " can move only within " + loop().parent() + ", and not to " + destination);
+        }
+        return mover.moveTo(destination);
+    }
+
+    /**
+     * Keeps a movable channel on its loop until a future has completed, in any way, and the listeners that it has so far
+     * have run. Use it for a future of the loop itself whose listeners touch the handler's state. A {@linkplain
+     * EventLoop#blocking blocking call} that a callback starts has this done for it. Off the loop, it may come too late
+     * for a move that is under way.
+     */
+    public void stayUntil(LoopFuture<?> done) {
+        requireNonNull(done, "done");
+        Mover mover = runner.mover();
+        if (mover != null) {
+            mover.stayUntil(done);
+        }
     }
 
     /** {@return this end's address, also after close} */

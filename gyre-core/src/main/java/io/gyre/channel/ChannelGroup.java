@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * thread may call any method. The futures are the JDK's, as a group belongs to no one loop.
  *
  * <p>A broadcast is one task for each loop, or runs at once for the caller's own loop, and the broadcasts of one thread
- * keep their order. To put a member's own write or close behind one, wait for its future.
+ * keep their order. A movable member takes a task of its own. To put a member's own write or close behind a broadcast,
+ * wait for its future.
  *
  * <p>A slow member holds up nobody, but a busy loop does. Once 256 KiB or 1,024 broadcasts wait for the loops, whoever
  * adds another is held until that one has been delivered: a channel whose callback it is stops reading, and a thread
@@ -235,7 +236,7 @@ public final class ChannelGroup<O> implements Iterable<Channel<O>> {
                 return CompletableFuture.completedFuture(0);
             }
             CompletableFuture<Integer> done = newFuture(loops);
-            BroadcastPacer.Ticket ticket = pacer.add(bytes);
+            BroadcastPacer.Ticket ticket = pacer.add(bytes, loops.size());
             Runnable loopDone = afterAll(loops.size(), () -> {
                 ticket.countDown();
                 done.complete(written.intValue());

@@ -1,6 +1,7 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.connection.Mover;
 import io.gyre.loop.LoopFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,13 @@ import org.jspecify.annotations.Nullable;
 interface ChannelSupport {
     /** Runs a step now if this is the loop, or else there. Returns false if the loop has ended. */
     boolean onLoop(Runnable step);
+
+    /** The same, but always behind the steps that are on their way, and never inside this call. */
+    boolean post(Runnable step);
+
+    /** What moves the channel between loops, or null if it is not movable. */
+    @Nullable
+    Mover mover();
 
     /** Begins an orderly close, and makes no future for it. */
     void close(@Nullable Throwable cause);

@@ -15,7 +15,8 @@ public final class Channels {
      * Joins two channels, so that the bytes that either receives are written to the other. It replaces their handlers
      * and every layer but the {@link ByteFilter}s, clears {@link Channel#pause()}, and forwards input that was already
      * buffered. Each side stops reading while the other is not writable, and an end of input is passed on as a
-     * half-close. Timeouts that were set stay in force. Two channels of one loop copy nothing.
+     * half-close. Timeouts that were set stay in force. Two channels of one loop copy nothing. If both are
+     * movable they move together, and otherwise neither moves.
      *
      * <p>When one closes, the other sends what it was given and follows. If the first had a cause, such as a reset, and
      * its input had not ended, the other is then aborted, so that its peer does not take a part for the whole.
@@ -41,7 +42,9 @@ public final class Channels {
     /**
      * Moves a handler onto virtual threads, where it may block. A connection's callbacks keep their order and never
      * overlap, and its reading is paused while one runs; so replies are queued before an end of input closes the
-     * channel. Buffers arrive on the heap. A graceful shutdown waits for the callbacks.
+     * channel. Buffers arrive on the heap. A graceful shutdown waits for the callbacks. {@link
+     * Handler#canMove} alone is called on the loop, and only while no other callback is owed; until then the channel
+     * declines to move.
      */
     public static <I, O> Handler<I, O> offload(Handler<I, O> handler) {
         return new Offload<>(requireNonNull(handler, "handler"), null);
@@ -50,5 +53,16 @@ public final class Channels {
     /** Like {@link #offload(Handler)}, onto any executor. If that rejects a callback, the channel is aborted. */
     public static <I, O> Handler<I, O> offload(Handler<I, O> handler, Executor executor) {
         return new Offload<>(requireNonNull(handler, "handler"), requireNonNull(executor, "executor"));
+    }
+
+    /**
+     * {@return a handler that passes everything on, and agrees to every move} It is for a lambda, or another handler that
+     * cannot override {@link Handler#canMove} though it keeps that method's rules.
+     */
+    public static <I, O> Handler<I, O> movable(Handler<I, O> handler) {
+        if (handler instanceof Offload<I, O> offloaded) {
+            return offloaded.around(movable(offloaded.handler()));
+        }
+        return new MovableHandler<>(requireNonNull(handler, "handler"));
     }
 }

@@ -31,18 +31,21 @@ public final class Connector<O> {
     private final Dialer.Settings settings;
     private final Initializer<Buffer, Buffer, O> initializer;
     private final Limits limits;
+    private final boolean movable;
 
     Connector(
             @Nullable EventLoopGroup group,
             @Nullable EventLoop loop,
             Dialer.Settings settings,
             Initializer<Buffer, Buffer, O> initializer,
-            Limits limits) {
+            Limits limits,
+            boolean movable) {
         this.group = group;
         this.loop = loop;
         this.settings = settings;
         this.initializer = initializer;
         this.limits = limits;
+        this.movable = movable;
     }
 
     /** Connects to a literal address or a name. A name is resolved off the loop, and its IPv6 and IPv4 addresses race. */
@@ -53,13 +56,13 @@ public final class Connector<O> {
     /** Connects to an IP address, resolved or not, or a Unix domain address. */
     public LoopFuture<Channel<O>> connect(SocketAddress remote) {
         requireNonNull(remote, "remote");
-        LoopCore core = LoopCore.of(group != null ? LoopCore.place(group) : requireNonNull(loop));
+        LoopCore core = LoopCore.of(group != null ? LoopCore.place(group, movable) : requireNonNull(loop));
         Promise<Channel<O>> connected = core.loop().newPromise();
         if (group != null) {
             connected.addListener(_ -> core.placementDone());
         }
         Dialer.Owner owner = (socket, local, peer) ->
-                open(new PipelineRunner(core, socket, new Origin(local, () -> {}), peer, limits), connected);
+                open(new PipelineRunner(core, socket, new Origin(local, () -> {}), peer, limits, movable), connected);
         if (!core.post(new Dialer(core, settings, remote, connected, owner)::start)) {
             connected.fail(new RejectedExecutionException("cannot connect to " + remote + ": the group has shut down"));
         }

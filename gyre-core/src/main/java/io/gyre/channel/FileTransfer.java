@@ -34,7 +34,7 @@ final class FileTransfer {
     FileTransfer(PipelineRunner runner, Region region) {
         this.runner = runner;
         this.region = region;
-        sent = runner.loop().newPromise();
+        sent = runner.connection().newPromise();
     }
 
     LoopFuture<@Nullable Void> future() {

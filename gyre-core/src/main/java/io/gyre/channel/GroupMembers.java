@@ -9,7 +9,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Who is in a {@link ChannelGroup}, loop by loop. Thread-safe; a snapshot takes no lock while nobody comes or goes. */
+/**
+ * Who is in a {@link ChannelGroup}, loop by loop. Thread-safe; a snapshot takes no lock while nobody comes or goes.
+ *
+ * <p>A movable member is listed by itself, as if it had a loop of its own. Its visits then go through its own queue of
+ * tasks, which is what keeps them in order when it moves.
+ */
 final class GroupMembers<O> {
     /** The members that one loop had at one moment. There is at least one. */
     record OnLoop<O>(List<Channel<O>> channels, Passes passes) {
@@ -23,7 +28,10 @@ final class GroupMembers<O> {
          */
         boolean visit(Consumer<Channel<O>> visitor, Runnable afterwards) {
             Runnable pass = () -> channels.forEach(visitor);
-            return channels.getFirst().support().onLoop(() -> passes.run(pass, afterwards));
+            Runnable step = () -> passes.run(pass, afterwards);
+            ChannelSupport first = channels.getFirst().support();
+            // Visited at once, a movable member's policy could broadcast to the next member ahead of this message.
+            return first.mover() == null ? first.onLoop(step) : first.post(step);
         }
     }
 
@@ -73,7 +81,7 @@ final class GroupMembers<O> {
     }
 
     // Changed under this object's lock, and in a repeatable order for the simulator's sake.
-    private final Map<EventLoop, Roll<O>> byLoop = new LinkedHashMap<>();
+    private final Map<Object, Roll<O>> byLoop = new LinkedHashMap<>();
     private volatile @Nullable List<OnLoop<O>> snapshot;
     private int size;
     private boolean sealed;
@@ -97,7 +105,7 @@ final class GroupMembers<O> {
         if (sealed) {
             return false;
         }
-        Roll<O> roll = byLoop.computeIfAbsent(channel.loop(), _ -> new Roll<>());
+        Roll<O> roll = byLoop.computeIfAbsent(keyOf(channel), _ -> new Roll<>());
         if (roll.waits.putIfAbsent(channel, gone) != null) {
             return false;
         }
@@ -106,7 +114,7 @@ final class GroupMembers<O> {
     }
 
     synchronized boolean remove(Channel<O> channel) {
-        Roll<O> roll = byLoop.get(channel.loop());
+        Roll<O> roll = byLoop.get(keyOf(channel));
         LoopFuture<?> gone = roll == null ? null : roll.waits.remove(channel);
         if (roll == null || gone == null) {
             return false;
@@ -114,9 +122,13 @@ final class GroupMembers<O> {
         gone.cancel(false);
         changed(roll, -1);
         if (roll.waits.isEmpty()) {
-            byLoop.remove(channel.loop());
+            byLoop.remove(keyOf(channel));
         }
         return true;
+    }
+
+    private static Object keyOf(Channel<?> channel) {
+        return channel.support().mover() == null ? channel.loop() : channel;
     }
 
     private void changed(Roll<O> roll, int change) {
@@ -126,7 +138,7 @@ final class GroupMembers<O> {
     }
 
     synchronized boolean contains(Channel<O> channel) {
-        Roll<O> roll = byLoop.get(channel.loop());
+        Roll<O> roll = byLoop.get(keyOf(channel));
         return roll != null && roll.waits.containsKey(channel);
     }
 

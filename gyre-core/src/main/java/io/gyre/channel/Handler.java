@@ -1,5 +1,6 @@
 package io.gyre.channel;
 
+import io.gyre.loop.EventLoop;
 import java.net.SocketTimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,21 @@ public interface Handler<I, O> {
      * {@linkplain Channel#keepOpenUntil kept open}, or the handler has paused for a blocking call and not yet resumed.
      */
     default void onShutdown(Channel<O> channel) throws Exception {}
+
+    /**
+     * {@return whether a movable channel may go to another loop now} By default it may not. Agree if this handler keeps
+     * nothing of its loop: no reference to it, no state shared without locks among its channels, and no task, timer or
+     * listener waiting on it. The channel's own timers and futures move with it. It may be asked again for one move,
+     * and the move may still not happen.
+     *
+     * @see Channels#movable
+     */
+    default boolean canMove(Channel<O> channel) throws Exception {
+        return false;
+    }
+
+    /** The channel has moved. This is the handler's first callback on the new loop, and sees all that earlier ones did. */
+    default void onMove(Channel<O> channel, EventLoop from) throws Exception {}
 
     /**
      * A write returned true, but the connection ended before the message entered the pipeline, as when another thread's

@@ -1,5 +1,6 @@
 package io.gyre.channel;
 
+import io.gyre.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the handler, at the far end of a pipeline. */
@@ -81,14 +82,40 @@ final class HandlerNode extends Node {
      * it, so its pauses have other reasons. Any thread.
      */
     void foundUnwritable(boolean askedForFuture) {
-        Object own = handler instanceof Offload<?, ?> offload ? offload.handler() : handler;
-        if (!awaitsWritable && (askedForFuture || OVERRIDES_ON_WRITABLE.get(own.getClass()))) {
+        if (!awaitsWritable && (askedForFuture || OVERRIDES_ON_WRITABLE.get(ownClass()))) {
             awaitsWritable = true;
         }
     }
 
+    /** The class of the user's handler, inside any of Gyre's wrappers. */
+    private Class<?> ownClass() {
+        Handler<?, ?> own = handler;
+        while (own instanceof WrappingHandler<?, ?> wrapper) {
+            own = wrapper.handler();
+        }
+        return own.getClass();
+    }
+
     boolean mayAwaitWritable() {
         return awaitsWritable;
+    }
+
+    @Override
+    @Nullable
+    String whoDeclinesMove() {
+        // One that is not open has either had its last callback, or is still to have its first.
+        boolean[] agrees = {!opened && isRemoved()};
+        if (opened && !isRemoved()) {
+            call(() -> agrees[0] = handler.canMove(channel));
+        }
+        return agrees[0] ? null : ownClass().getName();
+    }
+
+    @Override
+    void moved(EventLoop from) {
+        if (!isRemoved()) {
+            call(() -> handler.onMove(channel, from));
+        }
     }
 
     /** Runs a callback, and gives the handler what that throws. */

@@ -42,6 +42,11 @@ public sealed interface Layer<R, I, O, S> permits Codec, HalfCodec, Stage {
             public void onWrite(StageContext<I, S> context, O message) {
                 context.write(outbound.apply(message));
             }
+
+            @Override
+            public boolean canMove(StageContext<I, S> context) {
+                return true;
+            }
         };
     }
 }

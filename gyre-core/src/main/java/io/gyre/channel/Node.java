@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.PoolChange;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.connection.Sender;
+import io.gyre.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,6 +117,32 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     /** Whether a removed node has nothing left to do when the connection closes. */
     boolean isSpent() {
         return unreadBytes() == 0;
+    }
+
+    /** It is spent, and will be neither freed nor moved. A buffer of its that somebody kept must not reach the pool. */
+    void forgetBuffers() {
+        if (bytes != null) {
+            BUFFERS.bind(bytes, Chain.RESTING);
+        }
+    }
+
+    // A move between loops. No callback is running, and for the first two the caller holds the lease.
+
+    /** The name of its stage or handler if that declines to move now, or else null. */
+    @Nullable
+    String whoDeclinesMove() {
+        return null;
+    }
+
+    void moved(EventLoop from) {}
+
+    void leavePool(PoolChange change) {
+        if (bytes != null) {
+            change.carry(bytes);
+        }
+        if (messages != null) {
+            messages.discharge();
+        }
     }
 
     // Links, which only NodeList changes.
@@ -264,7 +292,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     /** Keeps a message for a later {@link #drain()}. */
     final void addMessage(Object message) {
         if (messages == null) {
-            messages = new WaitingMessages(runner.connection().pool());
+            messages = new WaitingMessages(runner.connection());
         }
         if (hasNewBytes && unreadBytes() > 0 && !(message instanceof Buffer) && isOnStream()) {
             // Messages are offered before bytes, so the bytes that came first must become one.

@@ -83,6 +83,13 @@ final class NodeList {
         }
     }
 
+    /** A snapshot: the removed nodes that may yet hold memory or be called, and then the others from the socket outwards. */
+    List<Node> includingRemoved() {
+        List<Node> all = edits == null ? new ArrayList<>() : new ArrayList<>(edits.removed);
+        forEach(all::add);
+        return all;
+    }
+
     long retainedBytes() {
         long total = 0;
         for (Node node = first; node != null; node = node.above()) {
@@ -268,7 +275,7 @@ final class NodeList {
             // The search starts at the end, where it is unless many edits have had to wait.
             int index = stage.isSpent() ? edits().removed.lastIndexOf(stage) : -1;
             if (index >= 0) {
-                edits().removed.remove(index);
+                edits().removed.remove(index).forgetBuffers();
             }
         }
     }
@@ -306,6 +313,7 @@ final class NodeList {
         while (!left.moves.isEmpty()) {
             left.moves.remove().work.run();
         }
+        left.removed.stream().filter(Node::isSpent).forEach(Node::forgetBuffers);
         left.removed.removeIf(Node::isSpent);
         if (left.removed.isEmpty()) {
             edits = null;
@@ -321,11 +329,8 @@ final class NodeList {
 
     /** Gives each node its last callback, and frees all their memory. The caller holds the lease. */
     void close(OutputDispatcher output, @Nullable Throwable cause) {
-        List<Node> all = edits == null ? new ArrayList<>() : edits.removed;
+        List<Node> all = includingRemoved();
         edits = null;
-        for (Node node = first; node != null; node = node.above()) {
-            all.add(node);
-        }
         try {
             if (handler != null) {
                 // Every handler is opened before it hears anything else, even if the connection did not get that far.

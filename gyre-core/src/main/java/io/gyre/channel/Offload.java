@@ -1,6 +1,7 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.loop.EventLoop;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
 import java.util.ArrayDeque;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a handler's callbacks off the loop. Reading is paused while any is owed, so a message is only decoded when the
  * one before it has been handled: pauses, closes and errors are as exact as they are on the loop.
  */
-final class Offload<I, O> implements Handler<I, O> {
+final class Offload<I, O> implements WrappingHandler<I, O> {
     private static final Object WRITABLE = new Object();
 
     private final Handler<I, O> handler;
@@ -25,8 +26,14 @@ final class Offload<I, O> implements Handler<I, O> {
         this.executor = executor;
     }
 
-    Handler<I, O> handler() {
+    @Override
+    public Handler<I, O> handler() {
         return handler;
+    }
+
+    /** Offloads another handler to the same place. */
+    Offload<I, O> around(Handler<I, O> other) {
+        return new Offload<>(other, executor);
     }
 
     private Lane lane(Channel<O> channel) {
@@ -89,6 +96,18 @@ final class Offload<I, O> implements Handler<I, O> {
     }
 
     @Override
+    public boolean canMove(Channel<O> channel) throws Exception {
+        return lane(channel).isIdle() && handler.canMove(channel);
+    }
+
+    @Override
+    public void onMove(Channel<O> channel, EventLoop from) {
+        Lane lane = lane(channel);
+        lane.core = LoopCore.of(channel.loop());
+        lane.add(() -> handler.onMove(channel, from));
+    }
+
+    @Override
     public void onDiscard(Channel<O> channel, O message, Throwable cause) {
         lane(channel).addLast("onDiscard", () -> handler.onDiscard(channel, message, cause));
     }
@@ -108,9 +127,12 @@ final class Offload<I, O> implements Handler<I, O> {
     /** One connection's callbacks, in order. The loop adds them, and one thread at a time runs them. */
     private final class Lane implements Runnable {
         private final Channel<O> channel;
-        private final LoopCore core;
         private final Pause pause;
         private final ArrayDeque<Callback> owed = new ArrayDeque<>(2);
+
+        /** The loop whose shutdown waits for the callbacks. It changes only while none is running. */
+        private LoopCore core;
+
         private boolean running;
 
         /** The kinds of recurring callback that are owed and have not begun. */
@@ -125,13 +147,17 @@ final class Offload<I, O> implements Handler<I, O> {
             pause = channel.newPause();
         }
 
+        synchronized boolean isIdle() {
+            return !running;
+        }
+
         synchronized void setBorrowed(@Nullable BorrowedInput input) {
             borrowed = input;
         }
 
         /** For a callback that Gyre follows with a close, which must wait for it. */
         void addBeforeClose(Callback callback) {
-            Promise<@Nullable Void> done = channel.loop().newPromise();
+            Promise<@Nullable Void> done = channel.newPromise();
             channel.keepOpenUntil(done);
             add(callback);
             add(() -> done.succeed(null));
@@ -196,6 +222,7 @@ final class Offload<I, O> implements Handler<I, O> {
 
         @Override
         public void run() {
+            LoopCore held = core;
             for (Callback callback = next(); callback != null; callback = next()) {
                 try {
                     callback.run();
@@ -203,7 +230,7 @@ final class Offload<I, O> implements Handler<I, O> {
                     channel.tellError(handler, error);
                 }
             }
-            core.release();
+            held.release();
         }
 
         private synchronized @Nullable Callback next() {

@@ -3,6 +3,7 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.connection.Mover;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import java.time.Duration;
@@ -24,13 +25,18 @@ final class Pipe {
     Pipe(Channel<?> first, Channel<?> second) {
         a = new End(first);
         b = new End(second);
-        done = first.loop().<@Nullable Void>newPromise().uncancellable();
+        done = first.<@Nullable Void>newPromise().uncancellable();
     }
 
     LoopFuture<@Nullable Void> start() {
         // Neither may deliver anything until both have their new handlers.
         a.pause.pause();
         b.pause.pause();
+        Mover first = a.original.support().mover();
+        Mover second = b.original.support().mover();
+        if (first != null && second != null) {
+            first.pairWith(second);
+        }
         a.start();
         b.start();
         return done;
@@ -113,6 +119,11 @@ final class Pipe {
         private void abortIfStalled() {
             Duration timeout = original.limits().closeTimeout();
             original.setTimeout(Timeout.WRITE, timeout.minus(timeout.dividedBy(LOOKS_IN_A_CLOSE_TIMEOUT / 2)));
+        }
+
+        @Override
+        public boolean canMove(Channel<Buffer> own) {
+            return other().original.support().mover() != null;
         }
 
         @Override

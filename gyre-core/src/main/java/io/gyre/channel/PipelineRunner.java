@@ -9,6 +9,8 @@ import io.gyre.connection.Addresses;
 import io.gyre.connection.Connection;
 import io.gyre.connection.ConnectionListener;
 import io.gyre.connection.ConnectionState;
+import io.gyre.connection.MovableConnection;
+import io.gyre.connection.Mover;
 import io.gyre.connection.Sender;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
@@ -52,7 +54,8 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     private volatile Limits limits;
     private volatile @Nullable Rare rare;
 
-    PipelineRunner(LoopCore core, StreamSocket socket, Origin origin, SocketAddress remote, Limits limits) {
+    PipelineRunner(
+            LoopCore core, StreamSocket socket, Origin origin, SocketAddress remote, Limits limits, boolean movable) {
         this.origin = origin;
         this.limits = limits;
         packedRemote = Addresses.pack(remote);
@@ -61,7 +64,10 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
         }
         Lease lease = new Lease();
         boolean unixDomain = !(origin.local instanceof InetSocketAddress);
-        connection = new Connection(core, socket, unixDomain, limits.forSending(), lease, this);
+        connection = movable
+                ? MovableConnection.create(
+                        core, socket, unixDomain, limits.forSending(), lease, this, PipelineMoves.of(this))
+                : new Connection(core, socket, unixDomain, limits.forSending(), lease, this);
         input = new InputDispatcher(this);
         output = new OutputDispatcher(this, connection.sender(), lease);
     }
@@ -295,8 +301,13 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     }
 
     @Override
-    public void blockingCallStarted() {
+    public void blockingCallStarted(LoopFuture<?> call) {
         deferredClose().blockingCallStarted();
+        // The call's listeners will run on this loop, and may well touch the handler's state.
+        Mover mover = mover();
+        if (mover != null) {
+            mover.stayUntil(call);
+        }
     }
 
     // What the pipeline's parts ask for.
@@ -329,7 +340,7 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
 
     @Override
     public LoopFuture<@Nullable Void> whenGone(Channel<?> channel) {
-        var gone = futures().upgradedOrClosed().add(loop());
+        var gone = futures().upgradedOrClosed().add(connection.<@Nullable Void>newPromise());
         // It looks only after joining, so that an upgrade in between is seen by one side or the other.
         if (wasUpgraded(channel)) {
             gone.succeed(null);
@@ -376,9 +387,20 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
         return connection.onLoop(step);
     }
 
+    @Override
+    public @Nullable Mover mover() {
+        return connection.mover();
+    }
+
+    @Override
+    public boolean post(Runnable step) {
+        return connection.onLoopLater(step);
+    }
+
     void requireLoop(String what) {
         if (!connection.inLoop()) {
-            throw new IllegalStateException(what + " may only be used on the channel's loop; use loop().execute(...)");
+            String remedy = mover() == null ? "loop().execute(...)" : "schedule(..., Duration.ZERO), as it can move";
+            throw new IllegalStateException(what + " may only be used on the channel's loop; use " + remedy);
         }
     }
 

@@ -23,7 +23,8 @@ final class RequestPacer {
         if (source != null && source != target && isBehind(target)) {
             Runnable resume = source.pauseInput();
             // A channel that closes drops its callbacks, so the close has to end the wait too.
-            Promise<@Nullable Void> caughtUp = target.futures().closed().add(target.loop());
+            Promise<@Nullable Void> caughtUp =
+                    target.futures().closed().add(target.connection().<@Nullable Void>newPromise());
             target.onLoop(() -> target.input().defer(null, () -> caughtUp.succeed(null)));
             caughtUp.addListener(_ -> resume.run());
         }

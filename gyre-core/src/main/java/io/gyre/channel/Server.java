@@ -170,7 +170,13 @@ public final class Server {
                 origin = new Origin(ours, this::freePlace);
                 lastOrigin = origin;
             }
-            PipelineRunner runner = new PipelineRunner(worker, socket, origin, remote, settings.limits());
+            PipelineRunner runner = new PipelineRunner(
+                    worker,
+                    socket,
+                    origin,
+                    remote,
+                    settings.limits(),
+                    settings.accepting().movable());
             socket.attach(worker.driver(), runner.connection());
             try {
                 runner.sender().setBackPressure(true);

@@ -31,6 +31,7 @@ public final class ServerBootstrap {
     private int backlog = ListeningSocket.MAX_BACKLOG;
     private int maxConnections = Integer.MAX_VALUE;
     private boolean listenerPerLoop;
+    private boolean childMovable;
 
     /** Creates a bootstrap that still needs a group and a child pipeline. */
     public ServerBootstrap() {}
@@ -66,6 +67,16 @@ public final class ServerBootstrap {
     /** Sets the limits that each accepted channel starts with. */
     public ServerBootstrap childLimits(Limits limits) {
         this.limits = requireNonNull(limits, "limits");
+        return this;
+    }
+
+    /**
+     * Sets whether accepted channels may move between the workers' loops, by {@link Channel#moveTo} or as the group
+     * {@linkplain EventLoopGroup.Builder#rebalance rebalances}. By default they may not. Their stages and handlers must
+     * {@linkplain Handler#canMove agree} to each move. Codecs are not asked, and must keep nothing of one loop.
+     */
+    public ServerBootstrap childMovable(boolean on) {
+        childMovable = on;
         return this;
     }
 
@@ -120,7 +131,7 @@ public final class ServerBootstrap {
         if (initializer == null) {
             throw new IllegalStateException("a server needs a pipeline: call childPipeline(...) before bind");
         }
-        var accepting = new Acceptor.Settings(workers, options, childOptions, backlog, listenerPerLoop);
+        var accepting = new Acceptor.Settings(workers, options, childOptions, backlog, listenerPerLoop, childMovable);
         return new Server.Settings(boss, accepting, initializer, limits, maxConnections);
     }
 }

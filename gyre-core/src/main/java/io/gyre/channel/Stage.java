@@ -1,6 +1,7 @@
 package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,17 @@ public non-sealed interface Stage<R, I, O, S> extends Layer<R, I, O, S> {
      * Channel#keepOpenUntil}.
      */
     default void onShutdown(StageContext<I, S> context) throws Exception {}
+
+    /**
+     * {@return whether a movable channel may go to another loop now} By default it may not. The rules are those of
+     * {@link Handler#canMove}. The context's buffers, tasks and timers move with the channel.
+     */
+    default boolean canMove(StageContext<I, S> context) throws Exception {
+        return false;
+    }
+
+    /** The channel has moved. This is the stage's first callback on the new loop, and sees all that earlier ones did. */
+    default void onMove(StageContext<I, S> context, EventLoop from) throws Exception {}
 
     /**
      * A write was accepted, but the connection ended before it got here. This comes just before {@link #onClose}, and

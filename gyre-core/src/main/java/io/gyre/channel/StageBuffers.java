@@ -4,6 +4,7 @@ import static io.gyre.channel.Node.BUFFERS;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Chain;
+import io.gyre.buffer.internal.PoolChange;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +67,20 @@ final class StageBuffers {
 
     void defragment() {
         own.forEach(buffer -> BUFFERS.chain(buffer).defragment(0));
+    }
+
+    void leavePool(PoolChange change) {
+        if (sink != null) {
+            change.carry(sink);
+        }
+        own.forEach(change::carry);
+    }
+
+    /** The stage is spent. */
+    void forgetSink() {
+        if (sink != null) {
+            BUFFERS.moveToHeap(sink);
+        }
     }
 
     void free() {

@@ -159,7 +159,7 @@ public final class StageContext<I, S> {
     public LoopFuture<@Nullable Void> schedule(Runnable task, Duration delay) {
         requireNonNull(task, "task");
         var loop = onLoop().runner.loop();
-        Promise<@Nullable Void> done = loop.newPromise();
+        Promise<@Nullable Void> done = node.runner.connection().newPromise();
         node.runner.timers().schedule(node, task, loop.nanoTime(), LoopCore.delayNanos(delay), done);
         return done;
     }

@@ -2,7 +2,9 @@ package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Pinning;
+import io.gyre.buffer.internal.PoolChange;
 import io.gyre.connection.ConnectionState;
+import io.gyre.loop.EventLoop;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -456,6 +458,25 @@ final class StageNode extends Node {
                 && (barriers == null || barriers.isEmpty());
     }
 
+    // A move between loops.
+
+    @Override
+    @Nullable
+    String whoDeclinesMove() {
+        boolean[] agrees = {hadLastCallback};
+        if (!hadLastCallback) {
+            call(() -> agrees[0] = stage.canMove(context));
+        }
+        return agrees[0] ? null : name();
+    }
+
+    @Override
+    void moved(EventLoop from) {
+        if (!hadLastCallback) {
+            call(() -> stage.onMove(context, from));
+        }
+    }
+
     // Memory.
 
     Buffer newBuffer() {
@@ -472,6 +493,18 @@ final class StageNode extends Node {
     void defragment() {
         super.defragment();
         buffers.defragment();
+    }
+
+    @Override
+    void leavePool(PoolChange change) {
+        super.leavePool(change);
+        buffers.leavePool(change);
+    }
+
+    @Override
+    void forgetBuffers() {
+        super.forgetBuffers();
+        buffers.forgetSink();
     }
 
     @Override

@@ -1,18 +1,18 @@
 package io.gyre.channel;
 
-import io.gyre.buffer.internal.SegmentPool;
+import io.gyre.connection.Connection;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that wait in front of a node. They are on the heap, and count against the group's limit by estimate. */
 final class WaitingMessages {
     private final ArrayDeque<Object> messages = new ArrayDeque<>(2);
-    private final SegmentPool pool;
+    private final Connection connection;
     private long bytes;
     private long charged;
 
-    WaitingMessages(SegmentPool pool) {
-        this.pool = pool;
+    WaitingMessages(Connection connection) {
+        this.connection = connection;
     }
 
     boolean isEmpty() {
@@ -50,9 +50,15 @@ final class WaitingMessages {
     /** Brings the group's count up to date. Most messages are gone by the end of a batch, and never touch it. */
     void charge() {
         if (bytes != charged) {
-            pool.chargeOther(bytes - charged);
+            connection.pool().chargeOther(bytes - charged);
             charged = bytes;
         }
+    }
+
+    /** Leaves the count of a loop that the connection is leaving. The next {@link #charge()} enters the new loop's. */
+    void discharge() {
+        connection.pool().chargeOther(-charged);
+        charged = 0;
     }
 
     long bytes() {

@@ -9,6 +9,7 @@ import io.gyre.loop.Promise;
 import io.gyre.tls.Tls;
 import java.io.EOFException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A new connection that may be given work, and its channel. */
 record Ready<C>(C connection, Channel<?> channel) {
@@ -39,6 +40,8 @@ record Ready<C>(C connection, Channel<?> channel) {
             Channel<O> channel,
             Function<? super Channel<O>, ? extends LoopFuture<C>> greeting,
             Promise<Ready<C>> ready) {
+        // A pool lends by loop, and a borrower on that loop counts on sharing its thread with the channel.
+        channel.stayUntil(channel.<@Nullable Void>newPromise());
         LoopFuture<C> greeted = requireNonNull(greeting.apply(channel), "the greeting's future");
         // The handshake is looked for after the greeting, which may be what starts TLS.
         then(greeted, ready, () -> {

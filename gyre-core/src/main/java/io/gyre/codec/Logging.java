@@ -6,6 +6,7 @@ import io.gyre.buffer.Buffer;
 import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Filter;
 import io.gyre.channel.StageContext;
+import io.gyre.loop.EventLoop;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,16 @@ public final class Logging {
         @Override
         public void onOpen(StageContext<I, O> context) {
             log(context, "open", null);
+        }
+
+        @Override
+        public boolean canMove(StageContext<I, O> context) {
+            return true;
+        }
+
+        @Override
+        public void onMove(StageContext<I, O> context, EventLoop from) {
+            log(context, "move from " + from, null);
         }
 
         @Override

@@ -25,13 +25,15 @@ public final class Acceptor extends LoopMember implements ListeningSocket.Listen
      * What a server's listeners share.
      *
      * @param listenerPerLoop whether each worker listens, and serves what it accepts
+     * @param movable whether the connections may move between the workers
      */
     public record Settings(
             EventLoopGroup workers,
             SocketSettings options,
             SocketSettings childOptions,
             int backlog,
-            boolean listenerPerLoop) {}
+            boolean listenerPerLoop,
+            boolean movable) {}
 
     /** The server. Any thread may call it. */
     public interface Owner {
@@ -166,7 +168,7 @@ public final class Acceptor extends LoopMember implements ListeningSocket.Listen
         LoopCore worker;
         Runnable start;
         try {
-            worker = LoopCore.of(LoopCore.place(settings.workers()));
+            worker = LoopCore.of(LoopCore.place(settings.workers(), settings.movable()));
             start = () -> {
                 serve(worker, child);
                 worker.placementDone();

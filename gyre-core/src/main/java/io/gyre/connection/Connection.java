@@ -11,6 +11,7 @@ import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.ConnectionState.Phase;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
+import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
@@ -24,14 +25,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Methods are for the loop unless they say otherwise. Whatever an entry from the driver, a timer or a task throws
  * ends in {@link #crash}, and so costs this connection alone.
+ *
+ * <p>It stays on one loop. What it takes to move is in a subclass, so that the others carry no field or test for it.
  */
-public final class Connection extends LoopMember implements StreamSocket.Listener, Runnable {
-    private final LoopCore core;
+public sealed class Connection extends LoopMember implements StreamSocket.Listener, Runnable permits MovableConnection {
     private final StreamSocket socket;
     private final boolean unixDomain;
     private final ConnectionListener listener;
     private final ConnectionState state = new ConnectionState();
     private final Sender sender;
+    private LoopCore core;
     private volatile boolean exemptFromMemoryLimit;
     private @Nullable Timing timing;
     private long lastTraffic;
@@ -176,11 +179,11 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
 
     /** Has the loop bring everything up to date, before it next sleeps and never inside this call. Any thread. */
     public void requestService() {
-        if (core.inLoop()) {
+        if (inLoop()) {
             core.requestFlush(this);
         } else if (state.setServicePosted(true)) {
             // If the loop is ending and refuses the task, it closes the connection anyway.
-            var _ = core.post(this);
+            var _ = post(this);
         }
     }
 
@@ -229,14 +232,24 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
 
     /** Runs a step now if this is the loop, or else there. Returns false if the loop has ended. Any thread. */
     public boolean onLoop(Runnable step) {
-        if (core.inLoop()) {
+        if (inLoop()) {
             guard(step);
             return true;
         }
-        return core.post(() -> guard(step));
+        return onLoopLater(step);
     }
 
-    private void guard(Runnable step) {
+    /** The same, but always behind the steps that are on their way, and never inside this call. Any thread. */
+    public boolean onLoopLater(Runnable step) {
+        return post(() -> guard(step));
+    }
+
+    /** Queues a task for the loop. Returns false if that has ended. Any thread. */
+    boolean post(Runnable task) {
+        return core.post(task);
+    }
+
+    void guard(Runnable step) {
         try {
             step.run();
             requestService();
@@ -299,7 +312,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
 
     /** Sets or clears a pause. Any thread. */
     public void setPaused(Pauser who, boolean paused) {
-        boolean onLoop = core.inLoop();
+        boolean onLoop = inLoop();
         if (state.setPaused(who, paused, onLoop)) {
             if (onLoop) {
                 listener.inputUnblocked();
@@ -378,7 +391,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     /** Begins an orderly close. The listener must follow it with {@link #closePassed()}. Any thread. */
     public void close(@Nullable Throwable cause) {
         state.recordCause(cause);
-        if (state.apply(Event.CLOSE) && core.inLoop()) {
+        if (state.apply(Event.CLOSE) && inLoop()) {
             listener.inputUnblocked();
         }
         requestService();
@@ -394,7 +407,7 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     public void abort(Throwable cause) {
         state.recordCause(cause);
         closeOutput(Event.ABORT);
-        if (core.inLoop()) {
+        if (inLoop()) {
             closeSocket();
         }
     }
@@ -460,6 +473,13 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
         return timing;
     }
 
+    /** Asks again for a look at the socket that a detached one never answered. */
+    final void repeatLook() {
+        if (timing != null && timing.isLooking()) {
+            check();
+        }
+    }
+
     // Memory.
 
     /** Lets the loop act at once if the group is over its limit. Call it where memory may have grown. */
@@ -522,6 +542,24 @@ public final class Connection extends LoopMember implements StreamSocket.Listene
     /** An empty chain of the loop's pool. */
     public Chain takeChain() {
         return core.pool().takeChain();
+    }
+
+    final LoopCore core() {
+        return core;
+    }
+
+    final void setCore(LoopCore core) {
+        this.core = core;
+    }
+
+    /** What moves it to other loops, or null if it stays on this one. Any thread. */
+    public @Nullable Mover mover() {
+        return null;
+    }
+
+    /** A promise whose listeners run on its loop. Any thread. */
+    public <T extends @Nullable Object> Promise<T> newPromise() {
+        return core.loop().<T>newPromise();
     }
 
     /** Any thread. */

@@ -353,6 +353,11 @@ public final class Dialer extends LoopMember {
         }
 
         @Override
+        public void detached() {
+            requireNonNull(winner).detached();
+        }
+
+        @Override
         public void received(Segment data) {
             requireNonNull(winner).received(data);
         }

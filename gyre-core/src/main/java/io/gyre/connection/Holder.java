@@ -41,9 +41,9 @@ record Holder(MemoryGuard guard, Connection connection, long weight) {
         return new Choice(open.subList(0, count), remaining);
     }
 
-    /** Aborts the connection, unless it has let most of its memory go since it was weighed. It is for the loop. */
+    /** Aborts the connection, unless it has moved or let most of its memory go since it was weighed. For the loop. */
     boolean shed(MemoryBudget budget, long allocated) {
-        if (connection.state().isTerminating() || connection.weight() < weight / 2) {
+        if (!connection.inLoop() || connection.state().isTerminating() || connection.weight() < weight / 2) {
             return false;
         }
         String what = "this channel is among the heaviest, with " + weight + " bytes, and the group's buffer memory";

@@ -6,6 +6,7 @@ import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Chain;
 import io.gyre.buffer.internal.Lease;
+import io.gyre.buffer.internal.PoolChange;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,18 @@ final class SendQueue {
             sending = Chain.RESTING;
             BUFFERS.bind(sink, Chain.RESTING);
         }
+    }
+
+    /** Hands its bytes over, and is not to be used until the change is finished. No send may be in flight. */
+    void leavePool(PoolChange change) {
+        if (seal() > 0) {
+            change.carry(sending, chain -> {
+                sending = chain;
+                pending = requireNonNull(chain.pool).takeChain();
+                BUFFERS.bind(sink, pending);
+            });
+        }
+        returnChains();
     }
 
     Buffer sink() {

@@ -2,6 +2,7 @@ package io.gyre.connection;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.internal.Lease;
+import io.gyre.buffer.internal.PoolChange;
 import io.gyre.connection.ConnectionState.Event;
 import io.gyre.connection.ConnectionState.Output;
 import io.gyre.connection.ConnectionState.Pauser;
@@ -328,6 +329,17 @@ public final class Sender {
     /** The connection has been aborted. Frees what the kernel is not using, without waiting for the socket to close. */
     void dropUnsent() {
         queue.dropUnsent(inFlight);
+    }
+
+    /** The socket has left its loop, so a send that was still in flight has sent nothing. */
+    void forgetSendInFlight() {
+        inFlight = false;
+    }
+
+    /** Gives back all that it has of the loop's pool. The socket has left the loop. */
+    void leavePool(PoolChange change) {
+        queue.leavePool(change);
+        charge(0);
     }
 
     void setBatching(boolean on) {

@@ -76,6 +76,11 @@ public final class Timing {
         }
     }
 
+    /** Whether it waits for the answer to a look. */
+    boolean isLooking() {
+        return covered > 0;
+    }
+
     /** The driver has looked. */
     void checked() {
         for (; covered > 0; covered--) {

@@ -19,7 +19,10 @@ public final class Waiters {
     private @Nullable Throwable failure;
 
     public Promise<@Nullable Void> add(EventLoop loop) {
-        Promise<@Nullable Void> promise = loop.newPromise();
+        return add(loop.<@Nullable Void>newPromise());
+    }
+
+    public Promise<@Nullable Void> add(Promise<@Nullable Void> promise) {
         Throwable outcome;
         synchronized (this) {
             if (!finished) {

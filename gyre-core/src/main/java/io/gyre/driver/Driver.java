@@ -34,6 +34,11 @@ public interface Driver {
         return await(nanos);
     }
 
+    /** Whether the next {@link #await} begins by making sends that were put off. Its time is then work, and not sleep. */
+    default boolean hasDeferredSends() {
+        return false;
+    }
+
     /** Fires a bounded number of events at their listeners. */
     void dispatch();
 

@@ -47,7 +47,7 @@ final class BlockingCall<T extends @Nullable Object> implements BlockingCalls.Ca
         }
         core.hold();
         if (core.inLoop() && core.subject() instanceof BlockingCaller caller) {
-            caller.blockingCallStarted();
+            caller.blockingCallStarted(promise);
         }
         promise.addListener(_ -> completed());
         queue.submit(ticket, this);

@@ -5,6 +5,7 @@ import io.gyre.loop.internal.Coalescing;
 import io.gyre.loop.internal.GroupCore;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Loops;
+import io.gyre.loop.internal.Movable;
 import io.gyre.loop.internal.Require;
 import io.gyre.loop.internal.Settings;
 import io.gyre.transport.Transport;
@@ -56,6 +57,16 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
             @Override
             public void removeListener(Promise<?> promise, Consumer<?> listener) {
                 promise.removeListener(listener);
+            }
+
+            @Override
+            public <T extends @Nullable Object> Promise<T> newPromise(LoopCore core, Movable followed) {
+                return new Promise<>(core, followed);
+            }
+
+            @Override
+            public EventLoop nextUnparked(EventLoopGroup group) {
+                return group.chooser.choose(group.core.unparked());
             }
 
             @Override
@@ -326,6 +337,24 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
         /** Sets how {@link EventLoopGroup#next()} picks. The default is {@link Chooser#roundRobin()}. */
         public Builder chooser(Chooser chooser) {
             settings.chooser = Objects.requireNonNull(chooser, "chooser");
+            return this;
+        }
+
+        /**
+         * Sets whether a loop that stays much busier than another moves channels there. Only channels whose bootstrap
+         * made them movable are moved. It is off by default.
+         */
+        public Builder rebalance(boolean on) {
+            settings.rebalance = on;
+            return this;
+        }
+
+        /**
+         * Has movable channels gather on the first few loops once the group has been quiet for so long, so that the
+         * other loops sleep. They spread again under load, as with {@link #rebalance}. The default is zero, for never.
+         */
+        public Builder shrinkAfter(Duration quiet) {
+            settings.shrinkAfterNanos = LoopCore.delayNanos(Require.notNegative("shrinkAfter", quiet));
             return this;
         }
 

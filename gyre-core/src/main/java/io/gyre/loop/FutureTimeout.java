@@ -18,7 +18,7 @@ final class FutureTimeout<T extends @Nullable Object> extends Timer {
         this.core = core;
         this.source = source;
         this.nanos = nanos;
-        limited = new Promise<>(core);
+        limited = source.<T>newSibling();
         deadline = core.nanoTime() + nanos;
     }
 
@@ -41,6 +41,9 @@ final class FutureTimeout<T extends @Nullable Object> extends Timer {
     private void cleanUp() {
         if (core.inLoop()) {
             core.disarm(this);
+        } else {
+            // The future belongs to a channel that has moved since, or else the loop has ended and refuses this.
+            core.changeTimers(() -> core.disarm(this));
         }
         source.cancel(limited.wasCancelledWithInterrupt());
     }

@@ -16,8 +16,8 @@ final class Futures {
 
     /** A future that the step completes from the source's result. */
     static <T extends @Nullable Object, U extends @Nullable Object> LoopFuture<U> onSuccess(
-            LoopCore core, Promise<T> source, BiConsumer<T, Promise<U>> step) {
-        return Futures.<U>after(core, source, next -> {
+            Promise<T> source, BiConsumer<T, Promise<U>> step) {
+        return Futures.<U>after(source, next -> {
             Throwable cause = source.cause();
             if (cause == null) {
                 step.accept(source.resultNow(), next);
@@ -29,9 +29,9 @@ final class Futures {
 
     /** A future that the step completes from the source's failure, if that is of the type. */
     static <T extends @Nullable Object, X extends Throwable> LoopFuture<T> onFailure(
-            LoopCore core, Promise<T> source, Class<X> type, BiConsumer<X, Promise<T>> step) {
+            Promise<T> source, Class<X> type, BiConsumer<X, Promise<T>> step) {
         Objects.requireNonNull(type, "type");
-        return Futures.<T>after(core, source, next -> {
+        return Futures.<T>after(source, next -> {
             Throwable cause = source.cause();
             // Recovering from a cancellation would start again the work that somebody has just stopped.
             if (type.isInstance(cause) && !source.isCancelled()) {
@@ -42,9 +42,8 @@ final class Futures {
         });
     }
 
-    private static <U extends @Nullable Object> LoopFuture<U> after(
-            LoopCore core, Promise<?> source, Consumer<Promise<U>> step) {
-        Promise<U> next = new Promise<>(core);
+    private static <U extends @Nullable Object> LoopFuture<U> after(Promise<?> source, Consumer<Promise<U>> step) {
+        Promise<U> next = source.<U>newSibling();
         next.waitFor(List.of(source));
         source.addListener(_ -> {
             if (!next.isDone()) {

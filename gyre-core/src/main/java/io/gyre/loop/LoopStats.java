@@ -50,4 +50,10 @@ public sealed interface LoopStats permits Snapshot {
 
     /** {@return the total of channels closed, for each cause} */
     Map<CloseCause, Long> closes();
+
+    /** {@return the total of channels that have moved here from another loop} */
+    long movesIn();
+
+    /** {@return the total of channels that have moved from here to another loop} */
+    long movesOut();
 }

@@ -2,6 +2,7 @@ package io.gyre.loop;
 
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.ManualSteps;
+import io.gyre.loop.internal.Movable;
 import io.gyre.loop.internal.Simulator;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,6 +35,9 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
 
     private final LoopCore core;
 
+    /** The movable channel on whose loop the listeners run, or null if they run on {@link #core}. */
+    private final @Nullable Movable followed;
+
     /** Null while unfinished, then the result, {@link #NULL} or a {@link Failure}. Written under the lock. */
     private volatile @Nullable Object outcome;
 
@@ -47,7 +51,21 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
     private List<? extends LoopFuture<?>> sources = List.of();
 
     Promise(LoopCore core) {
+        this(core, null);
+    }
+
+    Promise(LoopCore core, @Nullable Movable followed) {
         this.core = core;
+        this.followed = followed;
+    }
+
+    /** An unfinished promise whose listeners run where this one's do. */
+    <U extends @Nullable Object> Promise<U> newSibling() {
+        return new Promise<>(core, followed);
+    }
+
+    private LoopCore currentCore() {
+        return followed == null ? core : followed.currentCore();
     }
 
     /** Completes this with a result, and returns false if it was already complete. */
@@ -161,7 +179,7 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
      */
     private final class Notifier implements Runnable {
         void schedule() {
-            if (!core.deliver(this)) {
+            if ((followed == null || !followed.post(this)) && !currentCore().deliver(this)) {
                 Trampoline.run(this);
             }
         }
@@ -322,34 +340,33 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
     @Override
     public <U extends @Nullable Object> LoopFuture<U> map(Function<? super T, ? extends U> function) {
         Objects.requireNonNull(function, "function");
-        return Futures.<T, U>onSuccess(core, this, (result, next) -> next.succeed(function.apply(result)));
+        return Futures.<T, U>onSuccess(this, (result, next) -> next.succeed(function.apply(result)));
     }
 
     @Override
     public <U extends @Nullable Object> LoopFuture<U> flatMap(
             Function<? super T, ? extends LoopFuture<? extends U>> function) {
         Objects.requireNonNull(function, "function");
-        return Futures.<T, U>onSuccess(core, this, (result, next) -> Futures.<U>follow(function.apply(result), next));
+        return Futures.<T, U>onSuccess(this, (result, next) -> Futures.<U>follow(function.apply(result), next));
     }
 
     @Override
     public <X extends Throwable> LoopFuture<T> recover(Class<X> type, Function<? super X, ? extends T> function) {
         Objects.requireNonNull(function, "function");
-        return Futures.<T, X>onFailure(core, this, type, (cause, next) -> next.succeed(function.apply(cause)));
+        return Futures.<T, X>onFailure(this, type, (cause, next) -> next.succeed(function.apply(cause)));
     }
 
     @Override
     public <X extends Throwable> LoopFuture<T> recoverWith(
             Class<X> type, Function<? super X, ? extends LoopFuture<? extends T>> function) {
         Objects.requireNonNull(function, "function");
-        return Futures.<T, X>onFailure(
-                core, this, type, (cause, next) -> Futures.<T>follow(function.apply(cause), next));
+        return Futures.<T, X>onFailure(this, type, (cause, next) -> Futures.<T>follow(function.apply(cause), next));
     }
 
     @Override
     public LoopFuture<T> orTimeout(Duration timeout) {
         long nanos = LoopCore.delayNanos(timeout);
-        return isDone() ? this : FutureTimeout.start(core, this, nanos);
+        return isDone() ? this : FutureTimeout.start(currentCore(), this, nanos);
     }
 
     @Override

@@ -10,7 +10,8 @@ import javax.net.ssl.SSLException;
 
 /**
  * Carries one record between Buffers and an engine. Nothing stays in it between calls, so a loop's connections
- * share one. They look it up for each call and never keep it, as a connection may move to another loop. It is on the heap because the JDK's ciphers work on arrays, and would copy direct memory into one.
+ * share one. They look it up for each call and never keep it, as a connection may move to another loop. It is on the
+ * heap because the JDK's ciphers work on arrays, and would copy direct memory into one.
  */
 final class EngineBuffers {
     /** Room for the largest record that the JDK's engine asks room for, which is twice the standard's. */

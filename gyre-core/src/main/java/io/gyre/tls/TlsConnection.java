@@ -60,7 +60,7 @@ final class TlsConnection implements Handshake.Listener {
         records = new Records(context.newBuffer());
         gathered = context.newBuffer();
         produced = context.newBuffer();
-        session = context.channel().loop().<TlsSession>newPromise().uncancellable();
+        session = context.channel().<TlsSession>newPromise().uncancellable();
     }
 
     LoopFuture<TlsSession> session() {

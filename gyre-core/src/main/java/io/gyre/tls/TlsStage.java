@@ -40,7 +40,7 @@ final class TlsStage implements ByteFilter, HoldsNativeMemory {
                             ? "refusing to start TLS: the peer sent plaintext ahead of the handshake"
                             : "cannot start TLS on a channel that is closing");
             var _ = channel.close(refusal);
-            var refused = channel.loop().<TlsSession>newPromise();
+            var refused = channel.<TlsSession>newPromise();
             refused.fail(refusal);
             return refused;
         }
@@ -112,6 +112,12 @@ final class TlsStage implements ByteFilter, HoldsNativeMemory {
     @Override
     public void onCloseRequest(StageContext<Buffer, Buffer> context) {
         connection().close();
+    }
+
+    /** A handshake has a place in its loop's queue of them. After that, nothing of a connection is one loop's. */
+    @Override
+    public boolean canMove(StageContext<Buffer, Buffer> context) {
+        return handshake().isDone();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
 import io.gyre.connection.PausesAgainstClose;
 import io.gyre.connection.ProducerAgainstDrain;
+import io.gyre.connection.TasksAgainstHandOver;
 import io.gyre.connection.WritesAcrossThreads;
 import io.gyre.loop.CompletionAgainstListeners;
 import io.gyre.loop.internal.SubmitAgainstShutdown;
@@ -51,7 +52,8 @@ class RaceTest {
                 CompletionAgainstListeners.class,
                 WritesAcrossThreads.class,
                 PausesAgainstClose.class,
-                ProducerAgainstDrain.class);
+                ProducerAgainstDrain.class,
+                TasksAgainstHandOver.class);
 
         assertThat(modelCheck(races, INTERLEAVINGS))
                 .contains(races.stream().map(race -> "held: " + race.getName()).toList());
@@ -112,7 +114,25 @@ class RaceTest {
                         ProducerAgainstDrain.class,
                         "connection/Writability",
                         "unwritable = false;\n                return true;",
-                        "unwritable = false; return false;"));
+                        "unwritable = false; return false;"),
+                argumentSet(
+                        "a submitter looks for the owner before it queues its task",
+                        TasksAgainstHandOver.class,
+                        "connection/Ownership",
+                        "tasks.add(task);\n        Place<L> seen = place;",
+                        "Place<L> seen = place; tasks.add(task);"),
+                argumentSet(
+                        "a loop runs the tasks of a connection that has left it",
+                        TasksAgainstHandOver.class,
+                        "connection/Ownership",
+                        "while (inLoop() && work != null)",
+                        "while (work != null)"),
+                argumentSet(
+                        "a task is refused because the connection's last loop has ended",
+                        TasksAgainstHandOver.class,
+                        "connection/Ownership",
+                        "|| place != seen ||",
+                        "||"));
     }
 
     @ParameterizedTest

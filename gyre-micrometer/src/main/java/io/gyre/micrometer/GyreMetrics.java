@@ -76,6 +76,9 @@ public final class GyreMetrics implements MeterBinder {
 
         void bindChannels() {
             gauge("channels", null, "Open channels", LoopStats::channels);
+            String moves = "Channels moved between loops";
+            with("direction", "in").counter("moves", null, moves, LoopStats::movesIn);
+            with("direction", "out").counter("moves", null, moves, LoopStats::movesOut);
             counter("received", BaseUnits.BYTES, "Bytes read", LoopStats::bytesReceived);
             counter("sent", BaseUnits.BYTES, "Bytes written", LoopStats::bytesSent);
             with("state", "used").gauge("memory", BaseUnits.BYTES, "Pooled memory", LoopStats::usedBytes);

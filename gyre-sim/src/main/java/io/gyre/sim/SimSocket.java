@@ -71,6 +71,11 @@ abstract class SimSocket<L extends Socket.Listener> implements Socket<L> {
         return closing;
     }
 
+    /** Whether it has a loop, and is staying there. */
+    final boolean isAttached() {
+        return driver != null && !detaching;
+    }
+
     final SimDriver driver() {
         return requireNonNull(driver, "the socket is not attached");
     }
@@ -99,13 +104,13 @@ abstract class SimSocket<L extends Socket.Listener> implements Socket<L> {
         if (closing) {
             destroy();
             to.closed();
-        } else if (detaching) {
+        } else if (detaching && !world.dice.chance(world.faults.lateCompletions / 2)) {
             dropRequests();
             leaveLoop();
             to.detached();
         } else {
             fireOrFail(to);
-            if ((reading || readsAfterStop > 0) && hasInput()) {
+            if (detaching || ((reading || readsAfterStop > 0) && hasInput())) {
                 changed();
             }
         }
@@ -196,6 +201,8 @@ abstract class SimSocket<L extends Socket.Listener> implements Socket<L> {
         }
         driver = simulated;
         listener = events;
+        reading = false;
+        readsAfterStop = 0;
         simulated.attached.add(this);
     }
 

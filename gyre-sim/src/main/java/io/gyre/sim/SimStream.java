@@ -269,8 +269,8 @@ final class SimStream extends SimSocket<StreamSocket.Listener> implements Stream
 
     private long start(Send send) throws IOException {
         requireOpen();
-        if (inFlight != null || send.bytes <= 0) {
-            throw new AssertionError("a send must have bytes, and wait for the one before it");
+        if (inFlight != null || send.bytes <= 0 || !isAttached()) {
+            throw new AssertionError("a send must have bytes and a loop, and wait for the one before it");
         }
         sendDeferred = world.dice.chance(world.faults.lateCompletions);
         if (sendDeferred) {

@@ -78,6 +78,12 @@ public sealed class Lease permits Loan {
         }
     }
 
+    /** Forgets the reusable frame, which belongs to a loop's pool. Nobody may hold the lease. */
+    public final void leavePool() {
+        assert holder == 0 : "a callback is running";
+        loan = null;
+    }
+
     /** Takes back the frame, if it was lent from this chain. */
     public final void endLoan(Chain source) {
         if (loan != null) {

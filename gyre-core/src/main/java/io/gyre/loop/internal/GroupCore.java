@@ -33,12 +33,15 @@ public final class GroupCore {
     private final @Nullable Executor blockingExecutor;
     private final int maxBlockingCalls;
     private final int computeThreads;
+    private final boolean rebalances;
+    private final long shrinkAfterNanos;
     private final AtomicInteger unended = new AtomicInteger();
     private final AtomicReference<@Nullable BlockingCalls> blockingCalls = new AtomicReference<>();
     private final AtomicReference<@Nullable ComputeThreads> compute = new AtomicReference<>();
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private @Nullable Promise<@Nullable Void> termination;
     private volatile List<EventLoop> serving = List.of();
+    private volatile List<EventLoop> unparked = List.of();
 
     public GroupCore(Settings settings, Transport transport) {
         simulator = settings.simulator;
@@ -54,6 +57,8 @@ public final class GroupCore {
         resolver = settings.resolver;
         blockingExecutor = settings.blockingExecutor;
         maxBlockingCalls = settings.maxBlockingCalls;
+        shrinkAfterNanos = settings.shrinkAfterNanos;
+        rebalances = settings.threads > 1 && (settings.rebalance || shrinkAfterNanos > 0);
         int processors = simulator != null ? 1 : Runtime.getRuntime().availableProcessors();
         computeThreads = settings.computeThreads > 0 ? settings.computeThreads : Math.max(2, processors);
         watchdog = simulator == null && settings.watchdogNanos > 0 ? new Watchdog(name, settings.watchdogNanos) : null;
@@ -64,6 +69,7 @@ public final class GroupCore {
         termination = ended;
         unended.set(loops.size());
         serving = loops;
+        unparked = loops;
     }
 
     public String name() {
@@ -111,6 +117,29 @@ public final class GroupCore {
         if (rest.remove(loop) && !rest.isEmpty()) {
             serving = List.copyOf(rest);
         }
+        setParked(loop, true);
+    }
+
+    /** Whether loops move channels by themselves. */
+    public boolean rebalances() {
+        return rebalances;
+    }
+
+    /** How long a loop must have been quiet before it is parked, or 0 for never. */
+    public long shrinkAfterNanos() {
+        return shrinkAfterNanos;
+    }
+
+    /** The serving loops that should get new movable channels. It is never empty. */
+    public List<EventLoop> unparked() {
+        return unparked;
+    }
+
+    /** Parks a loop, or ends that. If none would be left unparked, all are. */
+    public synchronized void setParked(EventLoop loop, boolean parked) {
+        List<EventLoop> next = new ArrayList<>(serving);
+        next.removeIf(each -> each == loop ? parked : !unparked.contains(each));
+        unparked = next.isEmpty() ? serving : List.copyOf(next);
     }
 
     void loopEnded() {

@@ -22,7 +22,7 @@ import org.jctools.queues.MessagePassingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One loop, as the layers above it see it. Any thread may call the first part; the second is for the loop alone. */
-public final class LoopCore {
+public final class LoopCore implements TaskRunner {
     /** What {@link #nextDeadline()} returns for a loop with nothing to do. */
     public static final long NO_DEADLINE = Long.MAX_VALUE;
 
@@ -102,7 +102,12 @@ public final class LoopCore {
 
     /** Chooses a loop for a channel, which counts as load there until {@link #placementDone()}, so a burst spreads. */
     public static EventLoop place(EventLoopGroup group) {
-        EventLoop chosen = group.next();
+        return place(group, false);
+    }
+
+    /** The same. A channel that can move later is kept off the loops that a quiet group has parked. */
+    public static EventLoop place(EventLoopGroup group, boolean movable) {
+        EventLoop chosen = movable ? Loops.access().nextUnparked(group) : group.next();
         of(chosen).placements.incrementAndGet();
         return chosen;
     }
@@ -160,7 +165,7 @@ public final class LoopCore {
         return simulator == null ? System.nanoTime() : simulator.nanoTime();
     }
 
-    /** Whether this loop is the one running on the calling thread. */
+    @Override
     public boolean inLoop() {
         return runner == Thread.currentThread();
     }
@@ -174,6 +179,7 @@ public final class LoopCore {
      *
      * @return false if it will never run: the loop takes no more tasks, or can get no thread
      */
+    @Override
     public boolean post(Runnable task) {
         try {
             return offer(task, true);
@@ -234,6 +240,11 @@ public final class LoopCore {
 
     public void untrack(Abandonable work) {
         ending.untrack(work);
+    }
+
+    /** A promise whose listeners follow something that is on this loop now. */
+    public <T extends @Nullable Object> Promise<T> newPromise(Movable followed) {
+        return Loops.access().<T>newPromise(this, followed);
     }
 
     /** Ends one placement counted by {@link #place}. */
@@ -327,6 +338,11 @@ public final class LoopCore {
 
     public void remove(LoopMember member) {
         members.remove(member);
+    }
+
+    /** Removes a member that goes to another loop, so that this one never touches it again. Not from a flush. */
+    public void handOver(LoopMember member) {
+        members.handOver(member);
     }
 
     /** A snapshot. */

@@ -35,6 +35,8 @@ public final class LoopCounters {
     private long bytesReceived;
     private long bytesSent;
     private int channels;
+    private long movesIn;
+    private long movesOut;
     private int timers;
     private long usedBytes;
     private long cachedBytes;
@@ -75,6 +77,16 @@ public final class LoopCounters {
     public void channelClosed(CloseCause cause) {
         channels--;
         closes[slot(cause)]++;
+    }
+
+    public void channelMovedIn() {
+        channels++;
+        movesIn++;
+    }
+
+    public void channelMovedOut() {
+        channels--;
+        movesOut++;
     }
 
     void addIoTime(long nanos) {
@@ -178,6 +190,11 @@ public final class LoopCounters {
         return Math.clamp((double) busy / Math.max(now - earlierStart, WINDOW_NANOS), 0.0, 1.0);
     }
 
+    /** From any thread: all the time that the loop has spent working. */
+    public long busyNanos(long now) {
+        return busyFor(now) + ioNanos + taskNanos;
+    }
+
     /** How long the loop has been at work since it last looked at the clock. */
     private long busyFor(long now) {
         long since = busySince;
@@ -205,6 +222,8 @@ public final class LoopCounters {
                 usedBytes,
                 cachedBytes,
                 rebuilds,
-                Collections.unmodifiableMap(byCause));
+                Collections.unmodifiableMap(byCause),
+                movesIn,
+                movesOut);
     }
 }

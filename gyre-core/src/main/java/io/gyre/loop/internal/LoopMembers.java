@@ -43,6 +43,15 @@ final class LoopMembers {
         core.counters().members = present.size();
     }
 
+    void handOver(LoopMember member) {
+        assert !ending : "a loop that is ending has its members listed in toTell";
+        remove(member);
+        if (member.flushRequested) {
+            member.flushRequested = false;
+            toFlush.removeLastOccurrence(member);
+        }
+    }
+
     // A member that has moved to another loop has an index there.
     private boolean contains(LoopMember member) {
         int index = member.index;

@@ -22,6 +22,10 @@ public final class Loops {
 
         Promise<@Nullable Void> newPromise(LoopCore core);
 
+        <T extends @Nullable Object> Promise<T> newPromise(LoopCore core, Movable followed);
+
+        EventLoop nextUnparked(EventLoopGroup group);
+
         void removeListener(Promise<?> promise, Consumer<?> listener);
 
         <T> LoopFuture<T> offLoop(EventLoop loop, BlockingCalls queue, Callable<T> call);

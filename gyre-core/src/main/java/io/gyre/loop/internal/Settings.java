@@ -25,6 +25,8 @@ public final class Settings {
     public long maxBufferBytes = MemoryBudget.defaultLimit();
     public long watchdogNanos = 1_000_000_000;
     public long coalesceNanos = 20_000;
+    public boolean rebalance;
+    public long shrinkAfterNanos;
     public @Nullable String name;
     public @Nullable ThreadFactory threadFactory;
     public @Nullable Executor executor;

@@ -20,5 +20,7 @@ public record Snapshot(
         long usedBytes,
         long cachedBytes,
         long selectorRebuilds,
-        Map<CloseCause, Long> closes)
+        Map<CloseCause, Long> closes,
+        long movesIn,
+        long movesOut)
         implements LoopStats {}

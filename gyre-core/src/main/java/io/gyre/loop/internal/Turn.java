@@ -46,6 +46,9 @@ final class Turn {
     private final @Nullable WaitStrategy waitStrategy;
     private final int ioRatio;
 
+    /** On io_uring small sends are most of a loop's work, and a balancer that missed them would think it idle. */
+    private final boolean timesDeferredSends;
+
     final Coalescing coalescing;
 
     /** The clock after this turn's wait. */
@@ -79,6 +82,7 @@ final class Turn {
         watchdog = core.group().watchdog;
         waitStrategy = settings.waitStrategy;
         ioRatio = settings.ioRatio;
+        timesDeferredSends = core.group().rebalances();
         coalescing = new Coalescing(settings.coalesceNanos, now);
         began = now;
         this.now = now;
@@ -106,8 +110,12 @@ final class Turn {
 
     /** One turn, which waits for no longer than this: 0, a time, or {@link Driver#FOREVER}. */
     void run(long maxWaitNanos) throws IOException {
+        boolean sends = timesDeferredSends && driver.hasDeferredSends();
         boolean ready = maxWaitNanos > 0 ? await(maxWaitNanos) : driver.await(0);
         began = core.nanoTime();
+        if (sends) {
+            counters.addIoTime(began - now);
+        }
         now = began;
         counters.wokeAt(now);
         if (watchdog != null) {

@@ -19,6 +19,7 @@ final class SendBatch {
     private final Scratch scratch = new Scratch(SCRATCH_BYTES);
 
     private int used;
+    private boolean unsubmitted;
 
     SendBatch(Ring ring) {
         this.ring = ring;
@@ -34,6 +35,7 @@ final class SendBatch {
         }
         if (bytes <= first.length()) {
             ring.submissions.send(token, fd, first.headAddress(), (int) bytes);
+            unsubmitted = true;
             return true;
         }
         if (used + MESSAGE_BYTES > SCRATCH_BYTES) {
@@ -48,7 +50,17 @@ final class SendBatch {
         Messages.header(scratch.memory, used, 0, 0, scratch.address + vectors, count);
         ring.submissions.sendMessage(token, fd, scratch.address + used);
         used = vectors + count * Messages.VECTOR_BYTES;
+        unsubmitted = true;
         return true;
+    }
+
+    /** Whether a send was added since the last {@link #submitted()}. */
+    boolean isUnsubmitted() {
+        return unsubmitted;
+    }
+
+    void submitted() {
+        unsubmitted = false;
     }
 
     void close() {

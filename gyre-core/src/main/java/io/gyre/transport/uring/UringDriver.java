@@ -117,6 +117,11 @@ final class UringDriver implements Driver {
     }
 
     @Override
+    public boolean hasDeferredSends() {
+        return sends().isUnsubmitted();
+    }
+
+    @Override
     public boolean canGather() {
         return true;
     }
@@ -136,6 +141,7 @@ final class UringDriver implements Driver {
         // Each send completes as it is submitted, and is not what a gather waits for.
         int awaited = pastSends ? events + ring.submissions.pending() : events;
         ring.enter(queuedAll && due.isEmpty() ? timeoutNanos : 0, awaited);
+        sends().submitted();
 
         // A wake-up has done its work by now, and is nothing to dispatch.
         CompletionQueue completions = ring.completions;

@@ -3,6 +3,7 @@ package io.gyre.sim.self;
 import io.gyre.buffer.Buffer;
 import io.gyre.channel.ByteFilter;
 import io.gyre.channel.StageContext;
+import io.gyre.loop.EventLoop;
 import java.time.Duration;
 import java.util.List;
 
@@ -18,6 +19,7 @@ final class Holder implements ByteFilter {
     private final Script script;
     private final Habit habit;
     private Buffer held;
+    private EventLoop loop;
     private boolean running;
     private boolean ended;
     private boolean releasePlanned;
@@ -32,6 +34,8 @@ final class Holder implements ByteFilter {
         party.check(!running, "a stage's " + name + " ran inside another of its callbacks");
         party.check(!ended, "a stage's " + name + " came after its last callback");
         party.check((held == null) == name.equals("onOpen"), "a stage's " + name + " was out of order with onOpen");
+        loop = held != null && !name.equals("onMove") ? loop : EventLoop.current();
+        party.check(loop.inEventLoop(), "a stage's " + name + " ran on a loop that onMove had not announced");
         running = true;
         party.stagesRunning++;
         try {
@@ -124,6 +128,22 @@ final class Holder implements ByteFilter {
                 later(context, context::close);
             } else {
                 context.close();
+            }
+        });
+    }
+
+    @Override
+    public boolean canMove(StageContext<Buffer, Buffer> context) {
+        callback("canMove", () -> {});
+        return script.chance(0.97);
+    }
+
+    @Override
+    public void onMove(StageContext<Buffer, Buffer> context, EventLoop from) {
+        party.check(from == loop, "a stage's onMove named the wrong loop");
+        callback("onMove", () -> {
+            if (script.chance(0.1)) {
+                party.write();
             }
         });
     }

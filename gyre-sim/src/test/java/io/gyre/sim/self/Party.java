@@ -11,6 +11,7 @@ import io.gyre.channel.Limits;
 import io.gyre.channel.Pause;
 import io.gyre.channel.Pipeline;
 import io.gyre.channel.Timeout;
+import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,6 +88,7 @@ final class Party {
         }
         if (pause == null) {
             pause = channel.newPause();
+            Moves.wander(script, channel);
             script.track("a close future", channel.closeFuture());
             if (script.chance(0.1)) {
                 pause();
@@ -132,19 +134,33 @@ final class Party {
         if (channel == null || script.isOver() || acts++ > MOST_ACTS) {
             return;
         }
+        if (script.moves && script.chance(0.15)) {
+            Moves.moveAnywhere(script, channel);
+            return;
+        }
         switch (script.random.nextInt(20)) {
-            case 0, 1 -> script.track("a flush", channel.flush());
+            case 0, 1 -> script.track("a flush", onItsLoop(channel.flush()));
             case 2, 3 -> pause();
             case 4 -> resume();
             case 5, 6 -> edit();
-            case 7 -> script.track("a wait to write", channel.whenWritable().addListener(_ -> write()));
-            case 8 -> script.track("a timer", channel.schedule(this::act, script.moment()));
+            case 7 ->
+                script.track(
+                        "a wait to write", onItsLoop(channel.whenWritable()).addListener(_ -> write()));
+            case 8 -> script.track("a timer", onItsLoop(channel.schedule(this::act, script.moment())));
             case 9 -> channel.fire("an event");
             case 10 -> channel.setTimeout(script.any(List.of(Timeout.values())), script.moment());
             case 11 -> sendFile();
             case 12 -> maybeEnd();
             default -> write();
         }
+    }
+
+    /** Checks that a future of the channel's has followed it. */
+    private <T> LoopFuture<T> onItsLoop(LoopFuture<T> future) {
+        return future.addListener(_ -> {
+            EventLoop loop = channel.loop();
+            check(loop.inEventLoop() || loop.isShutdown(), "a listener ran away from the channel's loop");
+        });
     }
 
     void write() {
@@ -167,7 +183,7 @@ final class Party {
         log("sends a file of " + length);
         out.next(length);
         out.accepted += length;
-        LoopFuture<?> sent = script.track("a file", channel.sendFile(Stream.FILE, offset, length));
+        LoopFuture<?> sent = script.track("a file", onItsLoop(channel.sendFile(Stream.FILE, offset, length)));
         if (sent.cause() != null) {
             out.accepted -= length;
             outputEnded = true;

@@ -15,16 +15,26 @@ public final class RandomTrafficTest {
         runOverTls(simulation);
     }
 
+    @SimulationTest(seeds = 500)
+    void keepsThemWhileChannelsMove(Simulation simulation) throws Exception {
+        run(simulation, Wrapping.NONE, true);
+    }
+
+    @SimulationTest(seeds = 50)
+    void keepsThemWhileChannelsMoveWithTls(Simulation simulation) throws Exception {
+        run(simulation, Wrapping.tls(), true);
+    }
+
     public static void run(Simulation simulation) throws Exception {
-        run(simulation, Wrapping.NONE);
+        run(simulation, Wrapping.NONE, false);
     }
 
     public static void runOverTls(Simulation simulation) throws Exception {
-        run(simulation, Wrapping.tls());
+        run(simulation, Wrapping.tls(), false);
     }
 
-    private static void run(Simulation simulation, Wrapping wrapping) throws Exception {
-        Scenario scenario = new Scenario(simulation, wrapping);
+    private static void run(Simulation simulation, Wrapping wrapping, boolean moves) throws Exception {
+        Scenario scenario = new Scenario(simulation, wrapping, moves);
         try (var _ = new Reports(scenario.script)) {
             scenario.run();
         }

@@ -5,6 +5,7 @@ import io.gyre.buffer.Bytes;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Handler;
 import io.gyre.channel.Timeout;
+import io.gyre.loop.EventLoop;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -21,6 +22,9 @@ final class Reader<O> implements Handler<Object, O> {
     private boolean opened;
     private boolean inputEnded;
 
+    /** The loop that it last heard of. */
+    private EventLoop loop;
+
     private interface Body {
         void run() throws Exception;
     }
@@ -36,6 +40,8 @@ final class Reader<O> implements Handler<Object, O> {
         party.check(opened != name.equals("onOpen"), name + " was out of order with onOpen");
         party.check(!party.closed, name + " came after onClose");
         party.check(!replaced, name + " went to a handler that was replaced");
+        loop = opened && !name.equals("onMove") ? loop : channel.loop();
+        party.check(party.offloaded || loop.inEventLoop(), name + " ran on a loop that onMove had not announced");
         opened = true;
         party.inHandler = true;
         try {
@@ -121,6 +127,23 @@ final class Reader<O> implements Handler<Object, O> {
             party.log("onShutdown");
             party.stoppedReading();
         });
+    }
+
+    @Override
+    public boolean canMove(Channel<O> channel) {
+        party.check(opened && !party.closed && !replaced, "canMove was out of order");
+        party.check(!party.inHandler && party.stagesRunning == 0, "canMove ran inside another callback");
+        party.check(channel.loop().inEventLoop(), "canMove ran in the wrong place");
+        if (party.script.chance(0.05)) {
+            party.act();
+        }
+        return party.script.chance(0.95);
+    }
+
+    @Override
+    public void onMove(Channel<O> channel, EventLoop from) throws Exception {
+        party.check(from == loop && from != channel.loop(), "onMove named the wrong loop");
+        callback("onMove", channel, () -> party.log("onMove from " + from));
     }
 
     @Override

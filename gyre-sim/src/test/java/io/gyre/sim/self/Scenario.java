@@ -44,13 +44,16 @@ final class Scenario {
     private final List<Server> servers = new ArrayList<>();
     private boolean shutDown;
 
-    Scenario(Simulation simulation, Wrapping wrapping) {
+    Scenario(Simulation simulation, Wrapping wrapping, boolean moves) {
         this.simulation = simulation;
         this.wrapping = wrapping;
-        script = new Script(simulation);
+        script = new Script(simulation, moves);
         hosts = List.of(simulation.host("client"), simulation.host("server"), simulation.host("relay"));
         for (Host host : hosts) {
-            var builder = EventLoopGroup.builder().threads(1 + script.random.nextInt(2));
+            var builder = EventLoopGroup.builder().threads((moves ? 2 : 1) + script.random.nextInt(2));
+            if (moves && script.chance(0.2)) {
+                builder.shrinkAfter(script.moment());
+            }
             if (script.rough && script.chance(0.1)) {
                 builder.maxBufferBytes(script.random.nextLong(256 * 1024, 3 * 1024 * 1024));
             }
@@ -113,6 +116,8 @@ final class Scenario {
         connect(groups.get(2), Channels.parked(), target).addListener(far -> {
             if (far.isSuccess()) {
                 script.track("a pipe", Channels.pipe(near, far.resultNow()));
+                Moves.wander(script, near);
+                Moves.wander(script, far.resultNow());
             } else {
                 near.abort();
             }
@@ -122,15 +127,23 @@ final class Scenario {
 
     private <W> void listen(EventLoopGroup group, Initializer<Buffer, Buffer, W> pipeline, SocketAddress address)
             throws Exception {
-        var bootstrap = new ServerBootstrap().group(group).childLimits(limits()).childPipeline(pipeline);
+        var bootstrap = new ServerBootstrap()
+                .group(group)
+                .childMovable(script.moves)
+                .childLimits(limits())
+                .childPipeline(pipeline);
         servers.add(bootstrap.bind(address).sync());
         script.track("a server's end", servers.getLast().closeFuture());
     }
 
     private <W> LoopFuture<Channel<W>> connect(
             EventLoopGroup group, Initializer<Buffer, Buffer, W> pipeline, SocketAddress address) {
-        var connected =
-                new Bootstrap().group(group).limits(limits()).pipeline(pipeline).connect(address);
+        var connected = new Bootstrap()
+                .group(group)
+                .movable(script.moves)
+                .limits(limits())
+                .pipeline(pipeline)
+                .connect(address);
         connects.add(script.track("a connect", connected));
         if (script.rough && script.chance(0.05)) {
             script.soon(() -> connected.cancel(false));
@@ -270,6 +283,12 @@ final class Scenario {
                         .as("the timers of " + loop)
                         .isZero();
             }
+            assertThat(loops.stream()
+                            .map(EventLoop::stats)
+                            .mapToLong(stats -> stats.movesOut() - stats.movesIn())
+                            .sum())
+                    .as("the channels that left a loop and reached none")
+                    .isZero();
             assertThat(servers).allMatch(server -> server.connections() == 0);
         }
         groups.forEach(EventLoopGroup::close);

@@ -16,6 +16,9 @@ final class Script {
     /** Whether anything may go wrong. If not, every byte must arrive. */
     final boolean rough;
 
+    /** Whether the channels are movable, and are moved. */
+    final boolean moves;
+
     /** How readily a party ends its connection. */
     final double impatience;
 
@@ -26,7 +29,8 @@ final class Script {
     private final int longestMoment;
     private boolean over;
 
-    Script(Simulation simulation) {
+    Script(Simulation simulation, boolean moves) {
+        this.moves = moves;
         this.simulation = simulation;
         random = simulation.random();
         rough = chance(0.5);
