@@ -40,6 +40,9 @@ public final class MovableConnection extends Connection implements Movable {
 
     private boolean attached = true;
 
+    /** What the kernel held when the socket began to leave, and has taken since. Only a driver can ask it again. */
+    private long undeliveredWhileDetached;
+
     private MovableConnection(
             LoopCore core,
             StreamSocket socket,
@@ -126,6 +129,9 @@ public final class MovableConnection extends Connection implements Movable {
 
     @Override
     public void sent(long bytes) {
+        if (!attached && undeliveredWhileDetached != StreamSocket.UNKNOWN) {
+            undeliveredWhileDetached += bytes;
+        }
         long began = beginWork();
         super.sent(bytes);
         endWork(began, bytes);
@@ -174,6 +180,11 @@ public final class MovableConnection extends Connection implements Movable {
     }
 
     @Override
+    long undeliveredBytes() {
+        return attached ? super.undeliveredBytes() : undeliveredWhileDetached;
+    }
+
+    @Override
     void arm(Timer timer, long deadline) {
         deadlines.remove(timer);
         deadlines.put(timer, deadline);
@@ -189,6 +200,7 @@ public final class MovableConnection extends Connection implements Movable {
     // The steps of a move.
 
     void detachSocket() {
+        undeliveredWhileDetached = undeliveredBytes();
         attached = false;
         socket.detach();
     }

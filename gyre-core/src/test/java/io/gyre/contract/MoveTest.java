@@ -12,12 +12,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Channel;
 import io.gyre.channel.ChannelGroup;
 import io.gyre.channel.ChannelGroup.SlowPolicy;
 import io.gyre.channel.Channels;
 import io.gyre.channel.Handler;
 import io.gyre.channel.Initializer;
+import io.gyre.channel.StageContext;
 import io.gyre.channel.Timeout;
 import io.gyre.codec.Codecs;
 import io.gyre.contract.Probe.Life;
@@ -32,6 +34,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import jdk.jfr.Recording;
@@ -213,6 +216,29 @@ class MoveTest {
         side.channel.setTimeout(Timeout.READ, Duration.ofMillis(20));
         probe.expect(true, Timeout.READ);
         probe.expectFailure(SocketTimeoutException.class);
+    }
+
+    @OnEachTransport
+    void aStageMayAskAboutTheSocketAtEveryStepOfAMove(Rig rig) throws Exception {
+        List<Long> acknowledged = new CopyOnWriteArrayList<>();
+        ByteFilter asking = new ByteFilter() {
+            @Override
+            public boolean canMove(StageContext<Buffer, Buffer> context) throws IOException {
+                assertThat(context.channel().getOption(SO_SNDBUF)).isPositive();
+                return acknowledged.add(context.acknowledgedBytes());
+            }
+
+            @Override
+            public void onMove(StageContext<Buffer, Buffer> context, EventLoop from) throws IOException {
+                canMove(context);
+            }
+        };
+        Side<Buffer> side = side(rig, pipeline -> echo().build(pipeline.add(asking)));
+        byte[] bytes = Samples.array(4 * MIB);
+        side.channel.write(new Buffer().write(bytes));
+        expectWhileMoving(side.peer, bytes, new Wanderer(side.channel));
+        assertThat(List.copyOf(acknowledged)).isSorted();
+        assertThat(rig.logged()).isEmpty();
     }
 
     @OnEachTransport
