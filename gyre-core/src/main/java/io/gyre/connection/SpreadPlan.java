@@ -7,7 +7,7 @@ import java.util.List;
 /** Decides whether a loop is too busy beside another, and which connections even that out. It only computes. */
 final class SpreadPlan {
     /** The most connections that one loop sends off in one review, which bounds the time that takes. */
-    static final int MOST_MOVES = 256;
+    static final int MOST_MOVES = 1024;
 
     /** Below this share of its time, a loop's connections seldom wait for each other. */
     private static final double BUSY = 0.5;

@@ -37,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.io.TempDir;
@@ -370,6 +371,26 @@ class MoveTest {
         await(nextLoop(side.channel).shutdownGracefully());
         side.expectRefusal("shutting down");
         side.peer.expectEcho("still here");
+    }
+
+    @OnEachTransport
+    void aGroupThatRebalancesPartsTwoBusyConnections(Rig rig) throws Exception {
+        EventLoopGroup group = rig.newGroup(
+                builder -> builder.threads(2).chooser(List::getFirst).rebalance(true));
+        Initializer<Buffer, Buffer, String> slow = lines((channel, line) -> {
+            // To the balancer a loop that is held is as busy as one that computes, and this leaves the processor free.
+            LockSupport.parkNanos(5_000_000);
+            channel.write(line);
+        });
+        Side<String> first = side(rig, group, true, slow);
+        Side<String> second = side(rig, group, true, slow);
+        long start = System.nanoTime();
+        while (first.channel.loop() == second.channel.loop()) {
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Rig.PATIENCE);
+            first.peer.send("one\n");
+            second.peer.expectEcho("two\n");
+            first.peer.expect("one\n");
+        }
     }
 
     @OnEachTransport

@@ -62,6 +62,11 @@ final class Scheduler {
         return now;
     }
 
+    /** Has the work that is running take this long. All else waits meanwhile, as on one processor. */
+    void spend(long nanos) {
+        advanceTo(now + nanos, "work to finish");
+    }
+
     Event after(long nanos, Runnable action) {
         return add(new Event(now + nanos, action, false));
     }
