@@ -189,6 +189,17 @@ public final class Channel<O> {
         runner.connection().setPaused(Pauser.HANDLER, false);
     }
 
+    /**
+     * Offers the raw bytes that the handler or a decoder left unread again, though no more have arrived, and even after
+     * the end of input. So one can leave input for later without a pause, and still hear that the peer has gone.
+     */
+    public void retryInput() {
+        RequestPacer.submit(runner, () -> {
+            runner.nodes().forEach(Node::offerAgain);
+            runner.input().requestDispatch();
+        });
+    }
+
     /** {@return a pause of its own, not yet set, for code that must not interfere with the handler's} */
     public Pause newPause() {
         return new Pause(runner);

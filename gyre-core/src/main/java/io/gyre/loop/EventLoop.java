@@ -89,6 +89,24 @@ public final class EventLoop implements ScheduledExecutorService {
         return core.nanoTime();
     }
 
+    /**
+     * {@return the time of day, for what is sent to peers} It is {@link System#currentTimeMillis()}, or a
+     * simulation's time, which starts at the epoch.
+     */
+    public long currentTimeMillis() {
+        return core.currentTimeMillis();
+    }
+
+    /**
+     * Logs a failure that the program has survived, as the loop logs its own: repeats are merged, and a simulation hears
+     * of it.
+     *
+     * @param what what failed, without a peer's text, since only the same words are merged
+     */
+    public void report(String what, Throwable cause) {
+        core.report(Objects.requireNonNull(what, "what"), Objects.requireNonNull(cause, "cause"));
+    }
+
     /** {@return this loop's random numbers, which a simulation seeds} Use them on the loop only, and not for secrets. */
     public RandomGenerator random() {
         return core.random();

@@ -165,6 +165,10 @@ public final class LoopCore implements TaskRunner {
         return simulator == null ? System.nanoTime() : simulator.nanoTime();
     }
 
+    public long currentTimeMillis() {
+        return simulator == null ? System.currentTimeMillis() : simulator.currentTimeMillis();
+    }
+
     @Override
     public boolean inLoop() {
         return runner == Thread.currentThread();

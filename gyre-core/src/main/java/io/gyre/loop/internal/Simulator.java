@@ -12,6 +12,11 @@ public interface Simulator {
     /** The virtual clock. */
     long nanoTime();
 
+    /** The virtual time of day. */
+    default long currentTimeMillis() {
+        return Math.floorDiv(nanoTime(), 1_000_000);
+    }
+
     /** A seeded generator. Asked for once by each loop, in order, as the group is built. */
     RandomGenerator newRandom();
 
