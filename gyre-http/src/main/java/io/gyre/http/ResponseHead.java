@@ -1,0 +1,39 @@
+package io.gyre.http;
+
+import io.gyre.buffer.Buffer;
+
+/**
+ * A response's head with the fields that a server adds, and then its body if that is bytes.
+ *
+ * @param method that of the request
+ * @param date the line of the Date field
+ */
+record ResponseHead(Response response, String method, long framing, Persistence persistence, DateLine date)
+        implements Output {
+    private static final byte[] CLOSE = Syntax.bytes("Connection: close\r\n");
+    private static final byte[] KEEP_ALIVE = Syntax.bytes("Connection: keep-alive\r\n");
+
+    /** What the head says of the connection's future. */
+    enum Persistence {
+        UNSAID,
+        CLOSE,
+
+        /** HTTP/1.0 closes unless it is told otherwise. */
+        KEEP_ALIVE
+    }
+
+    @Override
+    public void writeTo(Buffer out) {
+        Wire.writeOpenHead(response, method, framing, persistence == Persistence.UNSAID ? 0 : Field.CONNECTION, out);
+        if (!response.headers().has(Field.DATE) && !Status.isInformational(response.status())) {
+            out.write(date.bytes());
+        }
+        if (persistence != Persistence.UNSAID) {
+            out.write(persistence == Persistence.CLOSE ? CLOSE : KEEP_ALIVE);
+        }
+        out.writeShort(Syntax.CRLF);
+        if (response.body() instanceof BytesBody whole && Framing.carriesBody(response.status(), method)) {
+            out.write(whole.bytes());
+        }
+    }
+}

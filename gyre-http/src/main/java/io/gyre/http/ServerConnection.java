@@ -1,0 +1,247 @@
+package io.gyre.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gyre.buffer.Buffer;
+import io.gyre.channel.Channel;
+import io.gyre.channel.Handler;
+import io.gyre.channel.Initializer;
+import io.gyre.channel.Timeout;
+import io.gyre.http.ResponseHead.Persistence;
+import io.gyre.http.ServerClock.Wait;
+import io.gyre.loop.Promise;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server's side of one connection. It runs one {@link ServerExchange} at a time, which keeps responses in order, and
+ * the requests behind that one wait as bytes.
+ */
+final class ServerConnection implements Handler<Buffer, Output> {
+    private final HttpServer server;
+    private final HeadScanner scanner = new HeadScanner();
+    private final ServerClock clock = new ServerClock(this);
+    private @Nullable Channel<Output> channel;
+    private @Nullable ServerExchange exchange;
+
+    /** What a graceful shutdown waits for, once one has begun. */
+    private @Nullable Promise<@Nullable Void> drained;
+
+    /** Whether bytes were left unread. */
+    private boolean inputWaits;
+
+    private boolean inputEnded;
+
+    /** Whether an upgrade has taken the connection. */
+    private boolean hasLeft;
+
+    /** Whether {@link #onMessage} is running, and will see for itself what to wait for next. */
+    private boolean reading;
+
+    ServerConnection(HttpServer server) {
+        this.server = server;
+    }
+
+    Channel<Output> channel() {
+        return requireNonNull(channel);
+    }
+
+    HttpLimits limits() {
+        return server.limits();
+    }
+
+    ServerClock clock() {
+        return clock;
+    }
+
+    boolean isShuttingDown() {
+        return drained != null;
+    }
+
+    @Override
+    public void onOpen(Channel<Output> opened) {
+        channel = opened;
+        clock.await(Wait.REQUEST);
+    }
+
+    /** Takes one request for each call, so that the channel's back-pressure can step in between two. */
+    @Override
+    public void onMessage(Channel<Output> unused, Buffer in) {
+        int before = in.size();
+        reading = true;
+        try {
+            if (exchange == null) {
+                readRequest(in);
+            } else if (exchange.isReceiving()) {
+                exchange.receive(in);
+            } else if (before > limits().maxPipelinedBytes()) {
+                // Until now reading went on, since that is how a client is seen to go.
+                channel().pause();
+            }
+        } finally {
+            reading = false;
+        }
+        inputWaits = !in.isEmpty();
+        if (!inputWaits || in.size() == before) {
+            awaitInput();
+        }
+    }
+
+    private void readRequest(Buffer in) {
+        Request head;
+        try {
+            head = RequestParser.read(in, scanner, limits());
+        } catch (BadMessageException error) {
+            refuse("GET", error);
+            return;
+        }
+        if (head != null) {
+            clock.clear();
+            exchange = new ServerExchange(this, head);
+            exchange.start(server.service(), in);
+        }
+    }
+
+    /** All that can be done with the input so far has been done. */
+    private void awaitInput() {
+        if (hasLeft || !channel().isOpen()) {
+            return;
+        }
+        if (exchange != null) {
+            exchange.awaitInput(inputEnded);
+        } else if (!inputEnded) {
+            clock.await(scanner.hasBegun() ? Wait.REST_OF_HEAD : Wait.REQUEST);
+        } else if (scanner.hasBegun()) {
+            refuse("GET", BadMessageException.malformed("the input ended inside a head"));
+        } else {
+            close(null);
+        }
+    }
+
+    @Override
+    public void onEndOfInput(Channel<Output> unused) {
+        inputEnded = true;
+        awaitInput();
+    }
+
+    /** The exchange is ready for more of its body. */
+    void resumeInput() {
+        channel().resume();
+        if (reading) {
+            return;
+        }
+        if (inputWaits) {
+            channel().retryInput();
+        } else {
+            awaitInput();
+        }
+    }
+
+    /** The request has been read to its end and the response has been written, so the next may begin. */
+    void exchangeEnded() {
+        exchange = null;
+        clock.clear();
+        if (drained != null) {
+            close(null);
+        } else if (!reading) {
+            resumeInput();
+        }
+    }
+
+    /** The head that switches protocol has been written. */
+    void upgrade(Initializer<Buffer, Buffer, ?> initializer) {
+        exchange = null;
+        hasLeft = true;
+        clock.stop();
+        channel().resume();
+        try {
+            var _ = channel().upgrade(initializer);
+        } catch (RuntimeException | Error error) {
+            channel().loop().report("an upgrade from HTTP failed", error);
+            close(error);
+        }
+        if (drained != null) {
+            drained.succeed(null);
+        }
+    }
+
+    void write(Response response, String method, long framing, Persistence persistence) {
+        DateLine date = DateLine.at(channel().loop().currentTimeMillis());
+        channel().write(new ResponseHead(response, method, framing, persistence, date));
+    }
+
+    /** Answers bad input and closes. The close goes on reading, so that no reset destroys the answer. */
+    void refuse(String method, BadMessageException error) {
+        Response refusal = Response.text(error.status(), error.getMessage() + "\n");
+        write(refusal, method, refusal.body().length(), Persistence.CLOSE);
+        close(error);
+    }
+
+    /** Closes behind what has been written. */
+    void close(@Nullable Throwable cause) {
+        // A limit or a timeout is the cause itself, so that the loop's statistics count it as one.
+        Throwable root = cause instanceof BadMessageException bad && bad.getCause() != null ? bad.getCause() : cause;
+        var _ = root == null ? channel().close() : channel().close(root);
+        abandon(cause);
+    }
+
+    void timedOut(Wait wait, Duration limit) {
+        if (wait == Wait.REQUEST) {
+            close(null);
+            return;
+        }
+        String text = wait == Wait.REST_OF_HEAD
+                ? "the head did not arrive within the limit headTimeout = " + limit
+                : "the body stood still for the limit bodyTimeout = " + limit;
+        var error = new BadMessageException(408, text, new SocketTimeoutException(text));
+        if (exchange == null) {
+            refuse("GET", error);
+        } else {
+            exchange.refuse(error);
+        }
+    }
+
+    @Override
+    public void onTimeout(Channel<Output> unused, Timeout timeout) throws Exception {
+        if (timeout == Timeout.WRITE) {
+            channel()
+                    .abort(new SocketTimeoutException(
+                            "the client took no bytes within the limit writeTimeout = " + limits().writeTimeout()));
+        } else {
+            Handler.super.onTimeout(channel(), timeout);
+        }
+    }
+
+    @Override
+    public void onShutdown(Channel<Output> unused) {
+        if (exchange != null || scanner.hasBegun()) {
+            drained = channel().loop().newPromise();
+            channel().keepOpenUntil(drained);
+        }
+    }
+
+    @Override
+    public void onRemove(Channel<Output> unused) {
+        if (!hasLeft) {
+            // Somebody else has upgraded the channel.
+            hasLeft = true;
+            clock.stop();
+            abandon(null);
+        }
+    }
+
+    @Override
+    public void onClose(Channel<Output> unused, @Nullable Throwable cause) {
+        clock.stop();
+        abandon(cause);
+    }
+
+    private void abandon(@Nullable Throwable cause) {
+        ServerExchange last = exchange;
+        exchange = null;
+        if (last != null) {
+            last.abandon(cause);
+        }
+    }
+}
