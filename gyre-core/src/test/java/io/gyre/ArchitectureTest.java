@@ -124,7 +124,7 @@ class ArchitectureTest {
     void onlyTheOwnerOfASocketCallsIt() {
         var owners = named("Connection|MovableConnection|Acceptor|Dialer|UdpEndpoint|SocketSettings");
         // These hand a socket to its owner, and do not keep it.
-        var openers = named("Server|UdpBootstrap|UdpChannel");
+        var openers = named("Server|Connector|SocketCopies|UdpBootstrap|UdpChannel");
         noClasses()
                 .that(resideInAnyPackage("io.gyre.connection", "io.gyre.channel")
                         .and(not(owners.or(openers))))

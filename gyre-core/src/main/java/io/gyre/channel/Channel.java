@@ -11,6 +11,9 @@ import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Require;
+import io.gyre.transport.Descriptor;
+import io.gyre.transport.TransportOptions;
+import io.gyre.transport.internal.DescriptorQueues;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -294,6 +297,9 @@ public final class Channel<O> {
     /** Sets a socket option. On the loop only. One that the transport lacks is an {@link UnsupportedOperationException}. */
     public <T> void setOption(SocketOption<T> option, T value) throws IOException {
         runner.requireLoop("a socket option");
+        if (option.equals(TransportOptions.PASS_DESCRIPTORS)) {
+            throw new IllegalArgumentException(option + " must be set by the bootstrap, before anything is read");
+        }
         runner.connection().setOption(option, value);
     }
 
@@ -301,6 +307,33 @@ public final class Channel<O> {
     public <T> T getOption(SocketOption<T> option) throws IOException {
         runner.requireLoop("a socket option");
         return runner.connection().getOption(option);
+    }
+
+    /**
+     * Has a copy of a descriptor reach the peer no later than whatever is written next. It cannot travel without a
+     * write. The caller still closes the original. On the loop only, with {@link TransportOptions#PASS_DESCRIPTORS}.
+     *
+     * @throws IOException if 253 already wait to be sent
+     */
+    public void attachDescriptor(Descriptor descriptor) throws IOException {
+        descriptors().attach(descriptor);
+    }
+
+    /**
+     * {@return the oldest descriptor that has arrived, for the caller to close, or null} Call it for the message that
+     * announces one. Those that are never taken close with the channel, which fails if more than 512 wait. On the loop
+     * only, with {@link TransportOptions#PASS_DESCRIPTORS}.
+     */
+    public @Nullable Descriptor takeDescriptor() throws IOException {
+        return descriptors().take();
+    }
+
+    private DescriptorQueues descriptors() throws IOException {
+        runner.requireLoop("passing a descriptor");
+        if (!getOption(TransportOptions.PASS_DESCRIPTORS)) {
+            throw new IllegalStateException(this + " passes no descriptors: set PASS_DESCRIPTORS in its bootstrap");
+        }
+        return getOption(DescriptorQueues.OPTION);
     }
 
     /**

@@ -6,13 +6,17 @@ import io.gyre.buffer.Buffer;
 import io.gyre.channel.PipelineRunner.Origin;
 import io.gyre.connection.Connection;
 import io.gyre.connection.Dialer;
+import io.gyre.connection.SocketCopies;
+import io.gyre.connection.SocketSettings;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.transport.Descriptor;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -56,15 +60,48 @@ public final class Connector<O> {
     /** Connects to an IP address, resolved or not, or a Unix domain address. */
     public LoopFuture<Channel<O>> connect(SocketAddress remote) {
         requireNonNull(remote, "remote");
-        LoopCore core = LoopCore.of(group != null ? LoopCore.place(group, movable) : requireNonNull(loop));
-        Promise<Channel<O>> connected = core.loop().newPromise();
-        if (group != null) {
-            connected.addListener(_ -> core.placementDone());
-        }
+        LoopCore core = place();
+        Promise<Channel<O>> connected = newPromise(core);
         Dialer.Owner owner = (socket, local, peer) ->
                 open(new PipelineRunner(core, socket, new Origin(local, () -> {}), peer, limits, movable), connected);
         if (!core.post(new Dialer(core, settings, remote, connected, owner)::start)) {
             connected.fail(new RejectedExecutionException("cannot connect to " + remote + ": the group has shut down"));
+        }
+        return connected;
+    }
+
+    /**
+     * Makes a channel of a copy of a socket that is already connected, such as one that another process accepted. The
+     * caller still closes the descriptor, and may do so at once. Closing the channel ends the output for every copy.
+     */
+    public LoopFuture<Channel<O>> adopt(Descriptor connection) {
+        int number = connection.number();
+        LoopCore core = place();
+        Promise<Channel<O>> connected = newPromise(core);
+        SocketCopies.adopt(core, () -> core.network().copyStream(number), connected, socket -> {
+            SocketAddress local = socket.localAddress();
+            SocketAddress peer = socket.remoteAddress();
+            if (local == null || peer == null) {
+                throw new SocketException("the connection of descriptor " + number + " has been reset");
+            }
+            settings.options().applyToStream(socket, SocketSettings.familyOf(local));
+            PipelineRunner runner =
+                    new PipelineRunner(core, socket, new Origin(local, () -> {}), peer, limits, movable);
+            socket.attach(core.driver(), runner.connection());
+            open(runner, connected);
+        });
+        return connected;
+    }
+
+    private LoopCore place() {
+        return LoopCore.of(group != null ? LoopCore.place(group, movable) : requireNonNull(loop));
+    }
+
+    /** The group counts the connection against its loop until this completes. */
+    private Promise<Channel<O>> newPromise(LoopCore core) {
+        Promise<Channel<O>> connected = core.loop().newPromise();
+        if (group != null) {
+            connected.addListener(_ -> core.placementDone());
         }
         return connected;
     }

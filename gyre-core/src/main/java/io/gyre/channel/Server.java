@@ -6,6 +6,7 @@ import io.gyre.buffer.Buffer;
 import io.gyre.channel.PipelineRunner.Origin;
 import io.gyre.connection.Acceptor;
 import io.gyre.connection.Addresses;
+import io.gyre.connection.SocketCopies;
 import io.gyre.connection.Waiters;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
@@ -13,6 +14,7 @@ import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.transport.Descriptor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -65,6 +67,19 @@ public final class Server {
         return bound;
     }
 
+    static LoopFuture<Server> adopt(Settings settings, Descriptor listener) {
+        int number = listener.number();
+        LoopCore core = LoopCore.of(settings.boss().next());
+        Server server = new Server(settings, List.of(core.loop()));
+        Promise<Server> bound = core.loop().newPromise();
+        SocketCopies.adopt(
+                core,
+                () -> core.network().copyListening(number),
+                bound,
+                socket -> server.started(0, Acceptor.adopt(server.places, settings.accepting(), core, socket), bound));
+        return bound;
+    }
+
     /** Starts the listeners one after another, as the first decides which port the others share. */
     private void listen(int index, SocketAddress address, Promise<Server> bound) {
         if (index == loops.size()) {
@@ -78,10 +93,7 @@ public final class Server {
         LoopCore core = LoopCore.of(loops.get(index));
         Runnable start = () -> {
             try {
-                Acceptor acceptor = Acceptor.listen(places, settings.accepting(), core, address);
-                open.incrementAndGet();
-                acceptors.add(acceptor);
-                listen(index + 1, acceptor.localAddress(), bound);
+                started(index, Acceptor.listen(places, settings.accepting(), core, address), bound);
             } catch (Throwable e) {
                 abandon(bound, e);
             }
@@ -89,6 +101,12 @@ public final class Server {
         if (!core.post(start)) {
             abandon(bound, new RejectedExecutionException("cannot bind " + address + ": the group has shut down"));
         }
+    }
+
+    private void started(int index, Acceptor acceptor, Promise<Server> bound) {
+        open.incrementAndGet();
+        acceptors.add(acceptor);
+        listen(index + 1, acceptor.localAddress(), bound);
     }
 
     private void abandon(Promise<Server> bound, Throwable cause) {
@@ -116,6 +134,21 @@ public final class Server {
     /** {@return how many accepted connections are open} */
     public int connections() {
         return connections.get();
+    }
+
+    /**
+     * {@return a copy of the listening socket, for another server to adopt} Connections keep arriving in its backlog
+     * until the last copy is closed, so from now on {@link #close()} leaves a Unix domain address's file in place. It
+     * fails with {@link UnsupportedOperationException} on NIO.
+     *
+     * @throws IllegalStateException if it has a listener for each loop
+     */
+    public LoopFuture<Descriptor> descriptor() {
+        if (settings.accepting().listenerPerLoop()) {
+            throw new IllegalStateException(
+                    this + " has a listener for each loop; its successor can bind the same port");
+        }
+        return acceptors.getFirst().descriptor();
     }
 
     /** Stops listening, and leaves accepted connections open. Returns a {@link #closeFuture()}. */

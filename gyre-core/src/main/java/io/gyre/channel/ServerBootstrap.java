@@ -11,6 +11,7 @@ import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Require;
+import io.gyre.transport.Descriptor;
 import io.gyre.transport.internal.Networks;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -122,6 +123,17 @@ public final class ServerBootstrap {
     /** Listens on an IP or Unix domain address. The future fails with {@link java.net.BindException} if it is in use. */
     public LoopFuture<Server> bind(SocketAddress address) {
         return Server.bind(settings(), requireNonNull(address, "address"));
+    }
+
+    /**
+     * Serves on a copy of a socket that already listens, such as an {@linkplain Descriptor#inherited() inherited} one.
+     * The socket keeps its address and its backlog. The caller still closes the descriptor, and may do so at once.
+     */
+    public LoopFuture<Server> adopt(Descriptor listener) {
+        if (listenerPerLoop) {
+            throw new IllegalStateException("one adopted socket cannot be a listener for each loop");
+        }
+        return Server.adopt(settings(), listener);
     }
 
     private Server.Settings settings() {

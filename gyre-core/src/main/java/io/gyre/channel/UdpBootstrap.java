@@ -3,6 +3,7 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.connection.Addresses;
+import io.gyre.connection.SocketCopies;
 import io.gyre.connection.SocketSettings;
 import io.gyre.driver.PacketSocket;
 import io.gyre.loop.EventLoop;
@@ -11,6 +12,8 @@ import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.Require;
+import io.gyre.transport.Descriptor;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketOption;
 import java.util.concurrent.RejectedExecutionException;
@@ -94,6 +97,21 @@ public final class UdpBootstrap {
         return start(nextLoop(), requireNonNull(remote, "remote"), true);
     }
 
+    /**
+     * Uses a copy of a UDP socket that is already bound, such as an {@linkplain Descriptor#inherited() inherited} one.
+     * The caller still closes the descriptor, and may do so at once.
+     */
+    public LoopFuture<UdpChannel> adopt(Descriptor socket) {
+        int number = socket.number();
+        LoopCore core = nextLoop();
+        Opening opening = opening(core);
+        SocketCopies.adopt(core, () -> core.network().copyPacket(number), opening.opened, copy -> {
+            opening.configure(copy);
+            opening.run(copy);
+        });
+        return opening.opened;
+    }
+
     private LoopCore nextLoop() {
         if (loops == null) {
             throw new IllegalStateException(
@@ -102,14 +120,19 @@ public final class UdpBootstrap {
         return LoopCore.of(loops.get());
     }
 
-    private LoopFuture<UdpChannel> start(LoopCore core, InetSocketAddress address, boolean connect) {
+    private Opening opening(LoopCore core) {
         if (handler == null) {
             throw new IllegalStateException("a UDP socket needs a handler: call handler(...) before bind or connect");
         }
-        Promise<UdpChannel> opened = core.loop().newPromise();
-        Opening opening = new Opening(core, handler, options, limits, maxDatagramBytes, connect, opened);
+        return new Opening(
+                core, handler, options, limits, maxDatagramBytes, core.loop().newPromise());
+    }
+
+    private LoopFuture<UdpChannel> start(LoopCore core, InetSocketAddress address, boolean connect) {
+        Opening opening = opening(core);
+        Promise<UdpChannel> opened = opening.opened;
         Addresses.resolve(core.loop(), address, opened, resolved -> {
-            if (!core.post(() -> opening.open((InetSocketAddress) resolved))) {
+            if (!core.post(() -> opening.open((InetSocketAddress) resolved, connect))) {
                 opened.fail(new RejectedExecutionException("cannot open " + address + ": the group has shut down"));
             }
         });
@@ -122,28 +145,35 @@ public final class UdpBootstrap {
             SocketSettings options,
             Limits limits,
             int maxDatagramBytes,
-            boolean connect,
             Promise<UdpChannel> opened) {
-        void open(InetSocketAddress address) {
+        void open(InetSocketAddress address, boolean connect) {
             PacketSocket socket = null;
             try {
                 socket = core.network().openPacket(SocketSettings.familyOf(address));
-                options.applyTo(socket);
-                socket.setReceiveLimit(maxDatagramBytes);
+                configure(socket);
                 if (connect) {
                     socket.connect(address);
                 } else {
                     socket.bind(address);
                 }
-                UdpChannel channel = new UdpRunner(core, socket, handler, limits).open();
-                if (!opened.succeed(channel)) {
-                    channel.close();
-                }
+                run(socket);
             } catch (Throwable e) {
                 if (socket != null) {
                     socket.close();
                 }
                 opened.fail(e);
+            }
+        }
+
+        void configure(PacketSocket socket) throws IOException {
+            options.applyTo(socket);
+            socket.setReceiveLimit(maxDatagramBytes);
+        }
+
+        void run(PacketSocket socket) throws IOException {
+            UdpChannel channel = new UdpRunner(core, socket, handler, limits).open();
+            if (!opened.succeed(channel)) {
+                channel.close();
             }
         }
     }

@@ -15,6 +15,7 @@ import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.loop.internal.LoopCore;
+import io.gyre.transport.Descriptor;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -181,6 +182,11 @@ public final class UdpChannel {
             done.fail(new ClosedException());
         }
         return done;
+    }
+
+    /** {@return a copy of the socket, for another channel to adopt} It fails with {@link UnsupportedOperationException} on NIO. */
+    public LoopFuture<Descriptor> descriptor() {
+        return endpoint.descriptor();
     }
 
     /** Sends what was queued, then closes. No datagram arrives after this call. Returns a {@link #closeFuture()}. */

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.driver.ListeningSocket;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
+import io.gyre.transport.Descriptor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
@@ -91,15 +93,7 @@ public final class Acceptor extends LoopMember implements ListeningSocket.Listen
     public static Acceptor listen(Owner server, Settings settings, LoopCore core, SocketAddress address)
             throws IOException {
         ProtocolFamily family = SocketSettings.familyOf(address);
-        if (!settings.childOptions().isEmpty()) {
-            // A wrong option should fail the bind, and not each connection in turn.
-            StreamSocket trial = core.network().openStream(family);
-            try {
-                settings.childOptions().applyTo(trial);
-            } finally {
-                trial.close();
-            }
-        }
+        tryChildOptions(settings, core, family);
         ListeningSocket socket = core.network().openListening(family);
         try {
             if (settings.listenerPerLoop()) {
@@ -107,15 +101,49 @@ public final class Acceptor extends LoopMember implements ListeningSocket.Listen
             }
             settings.options().applyTo(socket);
             socket.listen(address, settings.backlog());
-            Acceptor acceptor = new Acceptor(server, settings, core, socket, family);
-            socket.attach(core.driver(), acceptor);
-            core.add(acceptor);
-            acceptor.admit();
-            return acceptor;
+            return new Acceptor(server, settings, core, socket, family).start();
         } catch (Throwable e) {
             socket.close();
             throw e;
         }
+    }
+
+    /** Starts to accept on a socket that already listens. On the loop. If it throws, the socket is still the caller's. */
+    public static Acceptor adopt(Owner server, Settings settings, LoopCore core, ListeningSocket socket)
+            throws IOException {
+        ProtocolFamily family = SocketSettings.familyOf(requireNonNull(socket.localAddress()));
+        tryChildOptions(settings, core, family);
+        settings.options().applyTo(socket);
+        return new Acceptor(server, settings, core, socket, family).start();
+    }
+
+    /** A wrong option should fail the bind, and not each connection in turn. */
+    private static void tryChildOptions(Settings settings, LoopCore core, ProtocolFamily family) throws IOException {
+        if (!settings.childOptions().isEmpty()) {
+            StreamSocket trial = core.network().openStream(family);
+            try {
+                settings.childOptions().applyTo(trial);
+            } finally {
+                trial.close();
+            }
+        }
+    }
+
+    private Acceptor start() throws IOException {
+        socket.attach(core.driver(), this);
+        core.add(this);
+        admit();
+        return this;
+    }
+
+    /** A copy of the socket's descriptor. Any thread. */
+    public LoopFuture<Descriptor> descriptor() {
+        return SocketCopies.share(core, () -> {
+            if (phase != Phase.LISTENING) {
+                throw new ClosedException();
+            }
+            return socket.share();
+        });
     }
 
     public SocketAddress localAddress() {

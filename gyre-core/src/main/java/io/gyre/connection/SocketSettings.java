@@ -51,7 +51,7 @@ public final class SocketSettings {
     }
 
     /** For a connection. Gyre batches writes itself, so the kernel's own delay is off unless asked for. */
-    void applyToStream(Socket<?> socket, ProtocolFamily family) throws IOException {
+    public void applyToStream(Socket<?> socket, ProtocolFamily family) throws IOException {
         if (family != StandardProtocolFamily.UNIX) {
             socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
         }

@@ -7,9 +7,11 @@ import io.gyre.connection.Mailbox.Request;
 import io.gyre.driver.PacketSocket;
 import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.driver.PacketSocket.Packet;
+import io.gyre.loop.LoopFuture;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.loop.internal.LoopMember;
 import io.gyre.loop.internal.Timer;
+import io.gyre.transport.Descriptor;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -132,6 +134,16 @@ public final class UdpEndpoint extends LoopMember implements PacketSocket.Listen
             requestService();
         }
         return posted != Mailbox.Posted.REFUSED;
+    }
+
+    /** A copy of the socket's descriptor. */
+    public LoopFuture<Descriptor> descriptor() {
+        return SocketCopies.share(core, () -> {
+            if (state.isTerminating()) {
+                throw new ClosedException();
+            }
+            return socket.share();
+        });
     }
 
     public boolean isWritable() {

@@ -34,6 +34,25 @@ public interface Network {
         return accepted;
     }
 
+    /** A socket on a copy of a descriptor that is connected. The original stays the caller's, whatever happens. */
+    default StreamSocket copyStream(int descriptor) throws IOException {
+        throw noDescriptors();
+    }
+
+    /** Like {@link #copyStream}, for a descriptor that listens. */
+    default ListeningSocket copyListening(int descriptor) throws IOException {
+        throw noDescriptors();
+    }
+
+    /** Like {@link #copyStream}, for a UDP socket that is bound. */
+    default PacketSocket copyPacket(int descriptor) throws IOException {
+        throw noDescriptors();
+    }
+
+    private UnsupportedOperationException noDescriptors() {
+        return new UnsupportedOperationException("the " + name() + " transport has no descriptors");
+    }
+
     /** The family that reaches every address of this host: {@code INET6} where it has IPv6, else {@code INET}. */
     ProtocolFamily widestFamily();
 }

@@ -44,6 +44,14 @@ public interface Socket<L extends Socket.Listener> {
     @Nullable
     SocketAddress localAddress() throws IOException;
 
+    /**
+     * The number of a listening or UDP socket's descriptor, for the caller to copy. From now on the socket may outlive
+     * its close, so that leaves a Unix domain listener's file in place.
+     */
+    default int share() throws IOException {
+        throw new UnsupportedOperationException("this transport has no descriptors");
+    }
+
     /** Gives the socket to a driver of the network that opened it. Call on that driver's loop. It starts not reading. */
     void attach(Driver driver, L listener) throws IOException;
 

@@ -43,6 +43,12 @@ public final class TransportOptions {
      */
     public static final SocketOption<Boolean> UDP_GRO = new NamedOption<>("UDP_GRO", Boolean.class);
 
+    /**
+     * Lets a Unix domain connection send and receive {@link Descriptor}s. Without it, those that a peer sends are closed
+     * unseen. It must be set by the bootstrap, before anything is read. The native transports.
+     */
+    public static final SocketOption<Boolean> PASS_DESCRIPTORS = new NamedOption<>("PASS_DESCRIPTORS", Boolean.class);
+
     private TransportOptions() {}
 
     private record NamedOption<T>(String name, Class<T> type) implements SocketOption<T> {

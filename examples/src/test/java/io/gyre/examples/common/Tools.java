@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gyre.examples.Main;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -13,6 +15,22 @@ import java.util.concurrent.TimeUnit;
 /** Outside programs. A test skips without one, or fails if {@code gyre.test.requireTools} is set. */
 public final class Tools {
     private Tools() {}
+
+    /** The command that runs an example server in a JVM of its own. */
+    public static List<String> example(String name, int port, int seconds) {
+        return List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                name,
+                "--port",
+                Integer.toString(port),
+                "--seconds",
+                Integer.toString(seconds));
+    }
 
     public static Process start(List<String> command) throws IOException {
         try {

@@ -8,8 +8,15 @@ import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.SocketRole;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.NetworkChannel;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
 
 /** The NIO transport. */
@@ -49,6 +56,28 @@ public final class NioNetwork extends ReadinessNetwork {
         } catch (IOException | UnsupportedOperationException e) {
             throw Failures.restate("opening a socket of family", family, e);
         }
+    }
+
+    /** The JDK can reach no descriptor but standard input. */
+    @Override
+    protected RawSocket copy(int descriptor, SocketRole role) throws IOException {
+        if (descriptor != 0) {
+            throw new UnsupportedOperationException(
+                    "the nio transport can adopt only Descriptor.standardInput(); use a native transport");
+        }
+        NetworkChannel channel = switch (provider.inheritedChannel()) {
+            case SocketChannel stream when role == SocketRole.STREAM -> stream;
+            case ServerSocketChannel listener when role == SocketRole.LISTENING -> listener;
+            case DatagramChannel datagrams when role == SocketRole.PACKET -> datagrams;
+            case null, default -> throw Failures.cannotAdopt(descriptor, "it is not " + role.description());
+        };
+        ProtocolFamily family = StandardProtocolFamily.UNIX;
+        if (channel.getLocalAddress() instanceof InetSocketAddress inet) {
+            family = inet.getAddress() instanceof Inet4Address
+                    ? StandardProtocolFamily.INET
+                    : StandardProtocolFamily.INET6;
+        }
+        return NioSocket.of((SelectableChannel) channel, family);
     }
 
     @Override

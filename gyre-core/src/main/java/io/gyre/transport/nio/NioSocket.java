@@ -108,6 +108,11 @@ sealed class NioSocket implements RawSocket permits NioDatagrams {
     }
 
     @Override
+    public final int share() {
+        throw new UnsupportedOperationException("the nio transport has no descriptors; use a native transport");
+    }
+
+    @Override
     public final void bind(SocketAddress local) throws IOException {
         bind(local, 0);
     }

@@ -31,6 +31,11 @@ final class DatagramOffload implements SocketExtension {
         }
     }
 
+    /** Another process may have asked for joined datagrams, and receives must then have room for them. */
+    void inherit(PosixSocket socket) throws IOException {
+        receives = Abi.UDP_GRO.exists() && NativeOptions.getInt(socket, Abi.IPPROTO_UDP, Abi.UDP_GRO) != 0;
+    }
+
     boolean isOn(Abi name) {
         return name == Abi.UDP_GRO ? receives : sends;
     }

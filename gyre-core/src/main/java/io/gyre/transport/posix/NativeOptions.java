@@ -1,5 +1,7 @@
 package io.gyre.transport.posix;
 
+import io.gyre.transport.TransportOptions;
+import io.gyre.transport.internal.DescriptorQueues;
 import io.gyre.transport.socket.Arguments;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.SocketRole;
@@ -57,6 +59,10 @@ final class NativeOptions {
         if (isPeerCredentials(socket, option)) {
             throw readOnly(option);
         }
+        if (isUnixStream(socket) && option.equals(TransportOptions.PASS_DESCRIPTORS)) {
+            socket.passDescriptors((Boolean) value);
+            return;
+        }
         OptionId id = id(socket, option);
         Arguments.checkOption(option, value);
         if (id.name == Abi.SO_INCOMING_NAPI_ID || id.name == Abi.TCP_INFO) {
@@ -87,9 +93,11 @@ final class NativeOptions {
     }
 
     private static boolean isPeerCredentials(PosixSocket socket, SocketOption<?> option) {
-        return option.name().equals("SO_PEERCRED")
-                && socket.family() == StandardProtocolFamily.UNIX
-                && socket.kind.role() == SocketRole.STREAM;
+        return option.name().equals("SO_PEERCRED") && isUnixStream(socket);
+    }
+
+    private static boolean isUnixStream(PosixSocket socket) {
+        return socket.family() == StandardProtocolFamily.UNIX && socket.kind.role() == SocketRole.STREAM;
     }
 
     private static boolean isDontFragment(OptionId id) {
@@ -99,6 +107,12 @@ final class NativeOptions {
     static @Nullable Object get(PosixSocket socket, SocketOption<?> option) throws IOException {
         if (isPeerCredentials(socket, option)) {
             return PeerCredentials.of(socket);
+        }
+        if (isUnixStream(socket) && option.equals(TransportOptions.PASS_DESCRIPTORS)) {
+            return socket.passesDescriptors();
+        }
+        if (socket.passesDescriptors() && option.equals(DescriptorQueues.OPTION)) {
+            return socket.kind.extension;
         }
         OptionId id = id(socket, option);
         if (id.name == Abi.TCP_INFO) {

@@ -37,6 +37,11 @@ public abstract class PosixNetwork extends ReadinessNetwork implements Descripto
     }
 
     @Override
+    protected final RawSocket copy(int descriptor, SocketRole role) throws IOException {
+        return sockets.copy(descriptor, role);
+    }
+
+    @Override
     protected final Transfers newTransfers(SegmentPool pool) {
         return new PosixTransfers(pool);
     }

@@ -29,7 +29,7 @@ public final class PosixSocket implements RawSocket {
     private static final int CLOSED = -1;
     private static final int LENGTH_INDEX = Sockaddr.MAX_BYTES;
 
-    final SocketKind kind;
+    SocketKind kind;
 
     /** Whether {@code SO_LINGER} is positive, which would make {@code close} block. */
     boolean lingers;
@@ -107,9 +107,37 @@ public final class PosixSocket implements RawSocket {
         return true;
     }
 
-    /** Whether Fast Open has yet to finish the handshake. Until then only {@link PosixTransfers} may send. */
-    public boolean isOpening() {
+    /** Whether Fast Open has yet to finish the handshake. */
+    boolean isOpening() {
         return kind.extension instanceof FastOpenConnect;
+    }
+
+    /** Whether only {@link PosixTransfers} may send on this stream, as a send has more to do than move bytes. */
+    public boolean needsDirectSends() {
+        return kind.extension != null;
+    }
+
+    /** Whether only {@link PosixTransfers} may receive. */
+    public boolean passesDescriptors() {
+        return kind.extension instanceof DescriptorPassing;
+    }
+
+    /** For a Unix domain stream that has yet to send or receive. */
+    void passDescriptors(boolean on) {
+        kind = kind.own();
+        kind.extension = on ? new DescriptorPassing() : null;
+    }
+
+    @Override
+    public int share() throws IOException {
+        kind.shared = true;
+        kind.file = null;
+        return openFd();
+    }
+
+    @Override
+    public boolean isShared() {
+        return kind.shared;
     }
 
     @Override
@@ -281,6 +309,9 @@ public final class PosixSocket implements RawSocket {
         if (fd != CLOSED) {
             if (kind.file != null) {
                 kind.file.remove();
+            }
+            if (kind.extension instanceof DescriptorPassing passing) {
+                passing.close();
             }
             Scratch.closeDescriptor(fd);
             fd = CLOSED;

@@ -26,9 +26,10 @@ public final class PosixTransfers implements Transfers {
 
     private static final int WOULD_BLOCK = -Errno.EAGAIN.value;
     private static final int VECTORS_INDEX = Messages.HEADER_BYTES;
+    private static final int CONTROL_INDEX = VECTORS_INDEX + MAX_GATHER * Messages.VECTOR_BYTES;
 
     private final SegmentPool pool;
-    private final Scratch scratch = new Scratch(VECTORS_INDEX + MAX_GATHER * Messages.VECTOR_BYTES);
+    private final Scratch scratch = new Scratch(CONTROL_INDEX + DescriptorPassing.CONTROL_BYTES);
     private @Nullable DatagramBatch datagrams;
 
     public PosixTransfers(SegmentPool pool) {
@@ -89,7 +90,9 @@ public final class PosixTransfers implements Transfers {
     @Override
     public int receive(RawSocket stream, Segment into) throws IOException {
         PosixSocket socket = (PosixSocket) stream;
-        int result = scratch.call(Libc.RECVFROM, socket.fd(), into.tailAddress(), into.room(), RECEIVE_FLAGS, 0, 0);
+        int result = socket.kind.extension instanceof DescriptorPassing passing
+                ? passing.receive(scratch, CONTROL_INDEX, socket, into)
+                : scratch.call(Libc.RECVFROM, socket.fd(), into.tailAddress(), into.room(), RECEIVE_FLAGS, 0, 0);
         if (result > 0) {
             into.tail += result;
             return result;
@@ -107,12 +110,14 @@ public final class PosixTransfers implements Transfers {
             }
         }
         int result;
-        if (bytes <= first.length()) {
+        if (bytes <= first.length() && !socket.passesDescriptors()) {
             result = scratch.call(Libc.SENDTO, socket.fd(), first.headAddress(), bytes, SEND_FLAGS, 0, 0);
         } else {
             int count = Messages.gather(scratch.memory, VECTORS_INDEX, MAX_GATHER, first, bytes);
             Messages.header(scratch.memory, 0, 0, 0, scratch.address + VECTORS_INDEX, count);
-            result = scratch.call(Libc.SENDMSG, socket.fd(), scratch.address, SEND_FLAGS);
+            result = socket.kind.extension instanceof DescriptorPassing passing
+                    ? passing.send(scratch, CONTROL_INDEX, socket)
+                    : scratch.call(Libc.SENDMSG, socket.fd(), scratch.address, SEND_FLAGS);
         }
         return result >= 0 ? result : orNothing(socket, result, "send to");
     }

@@ -47,7 +47,11 @@ public final class Scratch implements AutoCloseable {
     }
 
     public int fcntl(int fd, Abi command, Abi argument) {
-        int result = Downcalls.fcntl(address + errnoIndex, fd, command.value, argument.value);
+        return fcntl(fd, command, argument.value);
+    }
+
+    int fcntl(int fd, Abi command, int argument) {
+        int result = Downcalls.fcntl(address + errnoIndex, fd, command.value, argument);
         return result == -1 ? -memory.getInt(errnoIndex) : result;
     }
 

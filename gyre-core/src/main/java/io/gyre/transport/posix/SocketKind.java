@@ -20,6 +20,9 @@ final class SocketKind {
     @Nullable
     SocketExtension extension;
 
+    /** Whether the descriptor may have copies. Only in a kind that belongs to one socket. */
+    boolean shared;
+
     private final Sockets sockets;
     private final ProtocolFamily family;
     private final SocketRole role;
@@ -41,6 +44,14 @@ final class SocketKind {
 
     SocketRole role() {
         return role;
+    }
+
+    /** The same kind, for one connection alone. */
+    SocketKind own() {
+        SocketKind own = new SocketKind(sockets, family, role);
+        own.peer = peer;
+        own.shared = shared;
+        return own;
     }
 
     /** The kind of the sockets that a listening socket accepts. */

@@ -37,6 +37,11 @@ public record Sockets(String transport, boolean linuxCalls) {
         }
     }
 
+    /** A socket on a copy of a descriptor, which must be ready for its role. */
+    public PosixSocket copy(int descriptor, SocketRole role) throws IOException {
+        return Copies.socket(this, descriptor, role);
+    }
+
     /** The flags for {@code socket} and {@code accept4}. */
     int creationFlags() {
         return linuxCalls ? Abi.SOCK_CLOEXEC.value | Abi.SOCK_NONBLOCK.value : 0;

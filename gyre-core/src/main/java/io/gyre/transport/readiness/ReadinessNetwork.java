@@ -18,6 +18,9 @@ public abstract class ReadinessNetwork implements Network {
     /** Opens a non-blocking socket. */
     protected abstract RawSocket open(ProtocolFamily family, SocketRole role) throws IOException;
 
+    /** Makes a non-blocking socket of a copy of a descriptor, which must be ready for its role. */
+    protected abstract RawSocket copy(int descriptor, SocketRole role) throws IOException;
+
     protected abstract Poller newPoller() throws IOException;
 
     /** Runs on the loop. */
@@ -40,11 +43,26 @@ public abstract class ReadinessNetwork implements Network {
 
     @Override
     public final ListeningSocket openListening(ProtocolFamily family) throws IOException {
-        return new ReadyListener(open(family, SocketRole.LISTENING));
+        return new ReadyListener(open(family, SocketRole.LISTENING), false);
     }
 
     @Override
     public final PacketSocket openPacket(ProtocolFamily family) throws IOException {
         return new ReadyPackets(open(family, SocketRole.PACKET));
+    }
+
+    @Override
+    public final StreamSocket copyStream(int descriptor) throws IOException {
+        return ReadyStream.accepted(copy(descriptor, SocketRole.STREAM));
+    }
+
+    @Override
+    public final ListeningSocket copyListening(int descriptor) throws IOException {
+        return new ReadyListener(copy(descriptor, SocketRole.LISTENING), true);
+    }
+
+    @Override
+    public final PacketSocket copyPacket(int descriptor) throws IOException {
+        return new ReadyPackets(copy(descriptor, SocketRole.PACKET));
     }
 }

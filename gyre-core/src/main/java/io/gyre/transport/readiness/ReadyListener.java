@@ -8,8 +8,8 @@ import java.net.SocketAddress;
 
 /** A listening socket on the readiness driver. */
 final class ReadyListener extends ReadySocket<ListeningSocket.Listener> implements ListeningSocket {
-    ReadyListener(RawSocket raw) {
-        super(raw, 0);
+    ReadyListener(RawSocket raw, boolean listening) {
+        super(raw, listening ? ACTIVE : 0);
     }
 
     @Override

@@ -273,9 +273,18 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     @Override
     public final void close() {
         if (!isClosed()) {
+            deregisterIfShared();
             raw.close();
             clear(CONNECT_DONE);
             beginLeaving(CLOSED);
+        }
+    }
+
+    /** epoll forgets a socket only when its last copy closes, and would go on waking this loop until then. */
+    final void deregisterIfShared() {
+        if (driver != null && (flags & (REGISTERED | LEAVING)) == REGISTERED && raw.isShared()) {
+            driver.poller.deregister(raw);
+            clear(REGISTERED);
         }
     }
 
@@ -307,5 +316,10 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     @Override
     public final @Nullable SocketAddress localAddress() throws IOException {
         return raw.localAddress();
+    }
+
+    @Override
+    public final int share() throws IOException {
+        return raw.share();
     }
 }

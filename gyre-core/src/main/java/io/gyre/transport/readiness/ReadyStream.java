@@ -297,6 +297,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
 
     @Override
     public void abort() {
+        deregisterIfShared();
         raw.abort();
         close();
     }

@@ -76,6 +76,10 @@ public final class Failures {
                 "this socket of the " + transport + " transport has no option " + option.name());
     }
 
+    public static SocketException cannotAdopt(int descriptor, String reason) {
+        return new SocketException(message("adopting descriptor", descriptor, reason));
+    }
+
     public static EOFException fileEnded(Path path, long position) {
         return new EOFException(message("send of", path, "the file ends at or before byte " + position));
     }

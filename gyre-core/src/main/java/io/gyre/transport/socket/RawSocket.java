@@ -46,6 +46,14 @@ public interface RawSocket {
         return false;
     }
 
+    /** As {@link io.gyre.driver.Socket#share()}. */
+    int share() throws IOException;
+
+    /** Whether its descriptor may have copies, in this process or another. */
+    default boolean isShared() {
+        return false;
+    }
+
     void shutdownInput() throws IOException;
 
     void shutdownOutput() throws IOException;

@@ -4,5 +4,14 @@ package io.gyre.transport.socket;
 public enum SocketRole {
     STREAM,
     LISTENING,
-    PACKET
+    PACKET;
+
+    /** A socket that is ready for this role, in words. */
+    public String description() {
+        return switch (this) {
+            case STREAM -> "a connected stream socket";
+            case LISTENING -> "a listening stream socket";
+            case PACKET -> "a bound UDP socket";
+        };
+    }
 }

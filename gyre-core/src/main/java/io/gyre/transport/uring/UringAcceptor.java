@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class UringAcceptor extends UringSocket<ListeningSocket.Listener> implements ListeningSocket {
     private boolean listening;
 
-    UringAcceptor(PosixSocket raw) {
+    UringAcceptor(PosixSocket raw, boolean listening) {
         super(raw);
+        this.listening = listening;
     }
 
     @Override

@@ -98,12 +98,27 @@ public final class UringNetwork implements DescriptorNetwork {
 
     @Override
     public ListeningSocket openListening(ProtocolFamily family) throws IOException {
-        return new UringAcceptor(sockets.open(family, SocketRole.LISTENING));
+        return new UringAcceptor(sockets.open(family, SocketRole.LISTENING), false);
     }
 
     @Override
     public PacketSocket openPacket(ProtocolFamily family) throws IOException {
         return new UringPackets(sockets.open(family, SocketRole.PACKET));
+    }
+
+    @Override
+    public StreamSocket copyStream(int descriptor) throws IOException {
+        return UringStream.accepted(sockets.copy(descriptor, SocketRole.STREAM));
+    }
+
+    @Override
+    public ListeningSocket copyListening(int descriptor) throws IOException {
+        return new UringAcceptor(sockets.copy(descriptor, SocketRole.LISTENING), true);
+    }
+
+    @Override
+    public PacketSocket copyPacket(int descriptor) throws IOException {
+        return new UringPackets(sockets.copy(descriptor, SocketRole.PACKET));
     }
 
     @Override

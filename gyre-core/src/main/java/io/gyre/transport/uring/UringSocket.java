@@ -135,6 +135,11 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     }
 
     @Override
+    public final int share() throws IOException {
+        return raw.share();
+    }
+
+    @Override
     public final void attach(Driver to, L events) throws IOException {
         checkOpen();
         if (state != SocketState.DETACHED) {

@@ -170,6 +170,12 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     @Override
     void queueRead(SubmissionQueue queue, long token) {
+        if (raw.passesDescriptors()) {
+            // The ring's receive would close the descriptors that come with the bytes.
+            pollFirst();
+            queue.pollOnce(token, raw.fd(), Uapi.POLLIN);
+            return;
+        }
         multishot = suitsMultishot();
         driver().buffers.expectReceive();
         queue.receive(token, raw.fd(), multishot);
@@ -223,7 +229,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     @Override
     void onPolled() {
-        if (driver().buffers.isOutOfMemory()) {
+        if (raw.passesDescriptors() || driver().buffers.isOutOfMemory()) {
             // If there is no memory for this either, that costs only a socket that has input.
             readDirectly();
         }
@@ -278,8 +284,8 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     @Override
     public long send(Segment first, long bytes) throws IOException {
         checkConnected();
-        sendQueued =
-                !raw.isOpening() && driverToSend(isSending()).sends().add(token(Token.SEND), raw.fd(), first, bytes);
+        sendQueued = !raw.needsDirectSends()
+                && driverToSend(isSending()).sends().add(token(Token.SEND), raw.fd(), first, bytes);
         return sendQueued ? inFlight(first, bytes) : sendNow(first, bytes);
     }
 

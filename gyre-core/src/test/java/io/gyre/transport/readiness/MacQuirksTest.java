@@ -58,6 +58,11 @@ class MacQuirksTest {
         ReadinessNetwork real = (ReadinessNetwork) Networks.of(transport);
         return Networks.transport(new ReadinessNetwork() {
             @Override
+            protected RawSocket copy(int descriptor, SocketRole role) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
             protected RawSocket open(ProtocolFamily family, SocketRole role) throws IOException {
                 return real.open(family, role);
             }
