@@ -4,6 +4,7 @@ import io.gyre.buffer.Buffer;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Pipeline;
 import io.gyre.codec.Codecs;
+import io.gyre.http.HttpServer;
 import io.gyre.tls.Identity;
 import io.gyre.tls.TlsEngine;
 import io.gyre.tls.TlsServer;
@@ -18,7 +19,10 @@ final class EchoCommand implements Command {
     private static final Option PORT =
             new Option("--port", "PORT", "9999", "the port to listen on; 0 for any free one");
     private static final Option FORMAT = new Option(
-            "--format", "lines|raw|frames", "lines", "UTF-8 lines, bytes, or frames after a 4-byte big-endian length");
+            "--format",
+            "lines|raw|frames|http",
+            "lines",
+            "UTF-8 lines, bytes, frames after a 4-byte big-endian length, or HTTP");
     private static final Option TLS_CERT =
             new Option("--tls-cert", "FILE", null, "serve TLS with this PEM certificate chain");
     private static final Option TLS_KEY = new Option("--tls-key", "FILE", null, "the certificate's PEM private key");
@@ -70,6 +74,10 @@ final class EchoCommand implements Command {
                         description,
                         address,
                         pipeline -> secured(pipeline, tls).add(frames).handle(Channel::write));
+            }
+            case "http" -> {
+                HttpServer http = HttpEcho.server();
+                service.run(description, address, pipeline -> http.serve(secured(pipeline, tls)));
             }
             default ->
                 service.run(

@@ -61,6 +61,17 @@ class EchoTest {
     }
 
     @Test
+    void echoesTheBodyOfAnHttpRequestOrElseItsTarget() throws Exception {
+        try (var gyre = new Gyre("echo", "--port=0", "--threads=1", "--format=http")) {
+            String post = "POST / HTTP/1.1\r\nHost: h\r\nContent-Length: 3\r\n\r\nabc";
+            String get = "GET /%20\u00ff?a HTTP/1.1\r\nHost: h\r\n\r\n";
+            String head = "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: %d\r\nDate\r\n\r\n";
+            assertThat(gyre.exchange(post + get).replaceAll("Date: .* GMT", "Date"))
+                    .isEqualTo(head.formatted(3) + "abc" + head.formatted(7) + "/%20\u00ff?a");
+        }
+    }
+
+    @Test
     void badInputCostsOneConnectionAndOneLine() throws Exception {
         try (var gyre = new Gyre("echo", "--port=0", "--threads=1", "--format=frames")) {
             assertThat(gyre.readyLine()).endsWith(", 1 loop)");
