@@ -6,4 +6,5 @@ module io.gyre.http {
     requires transitive io.gyre;
 
     exports io.gyre.http;
+    exports io.gyre.http.websocket;
 }

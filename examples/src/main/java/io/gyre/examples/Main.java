@@ -11,7 +11,7 @@ import io.gyre.examples.replay.Replay;
 import io.gyre.examples.restart.RestartServer;
 import io.gyre.examples.socks.SocksServer;
 import io.gyre.examples.tls.TlsEchoServer;
-import io.gyre.examples.websocket.WebSocketEcho;
+import io.gyre.examples.websocket.WebChat;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Arrays;
@@ -41,7 +41,7 @@ public final class Main {
                     Service.ARGUMENTS,
                     "echoes lines over TLS with a self-signed certificate",
                     TlsEchoServer::main),
-            new Example("websocket", Service.ARGUMENTS, "echoes WebSocket frames", WebSocketEcho::main));
+            new Example("websocket", Service.ARGUMENTS, "serves a chat room to browsers", WebChat::main));
 
     /** An example's {@code main}. It throws {@link IllegalArgumentException} for arguments that it cannot use. */
     private interface Program {

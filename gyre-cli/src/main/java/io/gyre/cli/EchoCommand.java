@@ -20,9 +20,9 @@ final class EchoCommand implements Command {
             new Option("--port", "PORT", "9999", "the port to listen on; 0 for any free one");
     private static final Option FORMAT = new Option(
             "--format",
-            "lines|raw|frames|http",
+            "lines|raw|frames|http|websocket",
             "lines",
-            "UTF-8 lines, bytes, frames after a 4-byte big-endian length, or HTTP");
+            "UTF-8 lines, bytes, frames after a 4-byte big-endian length, HTTP, or WebSocket");
     private static final Option TLS_CERT =
             new Option("--tls-cert", "FILE", null, "serve TLS with this PEM certificate chain");
     private static final Option TLS_KEY = new Option("--tls-key", "FILE", null, "the certificate's PEM private key");
@@ -75,8 +75,8 @@ final class EchoCommand implements Command {
                         address,
                         pipeline -> secured(pipeline, tls).add(frames).handle(Channel::write));
             }
-            case "http" -> {
-                HttpServer http = HttpEcho.server();
+            case "http", "websocket" -> {
+                HttpServer http = format.equals("http") ? HttpEcho.server() : WebSocketEcho.server();
                 service.run(description, address, pipeline -> http.serve(secured(pipeline, tls)));
             }
             default ->

@@ -31,7 +31,7 @@ class CommandLineTest {
             echo --port http; not 'http'
             echo --threads 0; --threads must be a number from 1
             echo --stats=yes; --stats takes no value
-            echo --format line; --format must be one of lines|raw|frames|http, not 'line'
+            echo --format line; --format must be one of lines|raw|frames|http|websocket, not 'line'
             echo --transport select; no transport named 'select'
             echo --tls-cert pom.xml; --tls-key FILE is required
             echo --tls-engine jdk; --tls-cert FILE is required

@@ -1,4 +1,4 @@
-/** A WebSocket echo: searching a text header, an upgrade, and masked frames. */
+/** A chat room for browsers: a page over HTTP, and a group of WebSockets. */
 @NullMarked
 package io.gyre.examples.websocket;
 

@@ -32,9 +32,6 @@ final class ClosingHandshake {
     private Output output = Output.OPEN;
     private boolean socketEnded;
 
-    /** The code to send if nobody has chosen one, nothing has failed, and the peer has not closed first. */
-    private int usualCode = CloseStatus.NORMAL;
-
     // Any thread reads these two, and may set the first.
     private volatile @Nullable CloseStatus ownStatus;
     private volatile @Nullable CloseStatus peerStatus;
@@ -66,11 +63,6 @@ final class ClosingHandshake {
         if (output == Output.OPEN) {
             context.write(encoder.controlFrame(opcode, payload));
         }
-    }
-
-    /** The group is shutting down. */
-    void onShutdown() {
-        usualCode = CloseStatus.GOING_AWAY;
     }
 
     void onShutdownOutput() {
@@ -106,9 +98,14 @@ final class ClosingHandshake {
         if (own != null) {
             return own;
         }
-        // The cause is this end's own, and is not for the peer to read.
-        boolean failed = context.closeCause() != null;
-        return CloseStatus.of(failed ? CloseStatus.INTERNAL_ERROR : peer != null ? peer.code() : usualCode);
+        if (context.closeCause() != null) {
+            // The cause is this end's own, and is not for the peer to read.
+            return CloseStatus.of(CloseStatus.INTERNAL_ERROR);
+        }
+        if (peer != null) {
+            return CloseStatus.of(peer.code());
+        }
+        return CloseStatus.of(context.channel().loop().isShuttingDown() ? CloseStatus.GOING_AWAY : CloseStatus.NORMAL);
     }
 
     void onPeerClose(CloseStatus status) {

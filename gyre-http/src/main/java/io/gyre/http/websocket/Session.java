@@ -25,8 +25,7 @@ final class Session implements Filter<Buffer, Buffer>, MessageDecoder.Listener {
     /** One read can inflate to a thousand times its size. After this much, other connections get a turn. */
     private static final int INFLATED_BYTES_AT_A_TIME = 1024 * 1024;
 
-    private final WebSocketSettings settings;
-    private final @Nullable String subprotocol;
+    private final Agreement agreement;
     private final MessageDecoder decoder;
     private final MessageEncoder encoder;
 
@@ -42,22 +41,15 @@ final class Session implements Filter<Buffer, Buffer>, MessageDecoder.Listener {
     /** The input, once the channel is closing and the pipeline offers the decoder no more. */
     private @Nullable Buffer lastInput;
 
-    private Session(
-            Role role, WebSocketSettings settings, @Nullable DeflateTerms deflate, @Nullable String subprotocol) {
-        this.settings = settings;
-        this.subprotocol = subprotocol;
-        decoder = new MessageDecoder(this, role, deflate, settings);
-        encoder = MessageEncoder.of(role, deflate);
+    private Session(Agreement agreement) {
+        this.agreement = agreement;
+        decoder = new MessageDecoder(this, agreement.role(), agreement.deflate(), agreement.settings());
+        encoder = MessageEncoder.of(agreement.role(), agreement.deflate());
     }
 
-    /** Adds the layers of a new session, with what its opening handshake agreed on. */
-    static Pipeline<Message, Message> addTo(
-            Pipeline<Buffer, Buffer> pipeline,
-            Role role,
-            WebSocketSettings settings,
-            @Nullable DeflateTerms deflate,
-            @Nullable String subprotocol) {
-        Session session = new Session(role, settings, deflate, subprotocol);
+    /** Adds the layers of a new session. */
+    static Pipeline<Message, Message> addTo(Pipeline<Buffer, Buffer> pipeline, Agreement agreement) {
+        Session session = new Session(agreement);
         return pipeline.add(session).add(Codec.of(() -> session.decoder, session.encoder));
     }
 
@@ -70,12 +62,11 @@ final class Session implements Filter<Buffer, Buffer>, MessageDecoder.Listener {
     @Override
     public void onOpen(StageContext<Buffer, Buffer> context) {
         var closing = new ClosingHandshake(context, encoder);
-        var heartbeat =
-                new Heartbeat(context, settings.heartbeat(), () -> closing.sendControl(Frames.PING, Bytes.EMPTY));
+        var heartbeat = new Heartbeat(
+                context, agreement.settings().heartbeat(), () -> closing.sendControl(Frames.PING, Bytes.EMPTY));
         open = new Open(context, closing, heartbeat);
         heartbeat.start();
-        context.channel()
-                .set(WebSocket.KEY, new WebSocket(this, context.channel(), subprotocol, encoder.windowBits() != 0));
+        context.channel().set(WebSocket.KEY, new WebSocket(this, context.channel(), agreement));
     }
 
     @Override
@@ -121,9 +112,10 @@ final class Session implements Filter<Buffer, Buffer>, MessageDecoder.Listener {
         }
     }
 
+    /** The deflater and the inflater are the running loop's, and are never kept between messages. */
     @Override
-    public void onShutdown(StageContext<Buffer, Buffer> context) {
-        open().closing.onShutdown();
+    public boolean canMove(StageContext<Buffer, Buffer> context) {
+        return true;
     }
 
     @Override
@@ -161,10 +153,11 @@ final class Session implements Filter<Buffer, Buffer>, MessageDecoder.Listener {
     @Override
     public void onPartialMessage() {
         if (messageTimer == null) {
-            messageTimer = new MessageTimer(open().context, decoder, settings.messageTimeout(), error -> {
-                onBadInput(error);
-                open().context.channel().close(error);
-            });
+            messageTimer = new MessageTimer(
+                    open().context, decoder, agreement.settings().messageTimeout(), error -> {
+                        onBadInput(error);
+                        open().context.channel().close(error);
+                    });
         }
         messageTimer.start();
     }

@@ -4,29 +4,72 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.channel.AttributeKey;
 import io.gyre.channel.Channel;
+import io.gyre.channel.Initializer;
+import io.gyre.http.Headers;
+import io.gyre.http.Reply;
+import io.gyre.http.Request;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a WebSocket has that other channels lack. Messages go through the channel itself, and so do the usual ways to end:
- * {@link Channel#close()} and {@link Channel#shutdownOutput()} send a close frame, and the peer's close frame is the end
- * of input. Any thread may call any method.
+ * Opens WebSockets, and gives an open one what other channels lack. Any thread may call any method.
+ *
+ * {@snippet :
+ * HttpServer echo = HttpServer.of((request, exchange) ->
+ *         WebSocket.accept(request, pipeline -> pipeline.handle(Channel::write)));
+ * }
+ *
+ * <p>Messages go through the channel itself, and so do the usual ways to end: {@link Channel#close()} and {@link
+ * Channel#shutdownOutput()} send a close frame, and the peer's close frame is the end of input.
  */
 public final class WebSocket {
     static final AttributeKey<WebSocket> KEY = new AttributeKey<>("WebSocket");
 
     private final Session session;
     private final Channel<?> channel;
-    private final @Nullable String subprotocol;
-    private final boolean compressed;
+    private final Agreement agreement;
 
-    WebSocket(Session session, Channel<?> channel, @Nullable String subprotocol, boolean compressed) {
+    WebSocket(Session session, Channel<?> channel, Agreement agreement) {
         this.session = session;
         this.channel = channel;
-        this.subprotocol = subprotocol;
-        this.compressed = compressed;
+        this.agreement = agreement;
+    }
+
+    /** {@return whether a request asks for a WebSocket, rightly or not} It lets one path serve a page as well. */
+    public static boolean isRequested(Request request) {
+        return request.headers().hasToken("Upgrade", "websocket");
+    }
+
+    /** Like {@link #accept(Request, WebSocketSettings, Initializer)}, with the default settings. */
+    public static <W> Reply accept(Request request, Initializer<Message, Message, W> initializer) {
+        return accept(request, WebSocketSettings.DEFAULT, initializer);
+    }
+
+    /**
+     * {@return the reply that opens a WebSocket, or a {@link io.gyre.http.Response} that says why the request cannot}
+     *
+     * @param initializer ends the new pipeline, on the connection's loop; it is not called after a refusal
+     */
+    public static <W> Reply accept(
+            Request request, WebSocketSettings settings, Initializer<Message, Message, W> initializer) {
+        return accept(request, settings, Headers.EMPTY, initializer);
+    }
+
+    /**
+     * Like {@link #accept(Request, WebSocketSettings, Initializer)}, with more headers for the 101, such as a cookie.
+     *
+     * @throws IllegalArgumentException if one of them is the handshake's own
+     */
+    public static <W> Reply accept(
+            Request request,
+            WebSocketSettings settings,
+            Headers headers,
+            Initializer<Message, Message, W> initializer) {
+        Handshakes.requireNoneOwned(headers);
+        return ServerHandshake.answer(
+                request, requireNonNull(settings, "settings"), headers, requireNonNull(initializer, "initializer"));
     }
 
     /**
@@ -44,12 +87,12 @@ public final class WebSocket {
 
     /** {@return the subprotocol that the handshake agreed on, or null if none} */
     public @Nullable String subprotocol() {
-        return subprotocol;
+        return agreement.subprotocol();
     }
 
     /** {@return whether the handshake agreed on compression} */
     public boolean isCompressed() {
-        return compressed;
+        return agreement.deflate() != null;
     }
 
     /** {@return what the peer's close frame said, or null if none has arrived} A browser reports the latter as 1006. */
@@ -68,7 +111,7 @@ public final class WebSocket {
      * first.
      */
     public LoopFuture<Duration> ping() {
-        Promise<Duration> roundTrip = channel.loop().newPromise();
+        Promise<Duration> roundTrip = channel.newPromise();
         session.ping(roundTrip);
         return roundTrip;
     }

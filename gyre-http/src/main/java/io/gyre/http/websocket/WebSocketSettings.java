@@ -1,7 +1,10 @@
 package io.gyre.http.websocket;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -13,8 +16,8 @@ public final class WebSocketSettings {
     private static final Pattern TOKEN = Pattern.compile("[-!#$%&'*+.^_`|~0-9A-Za-z]+");
 
     /** The settings that apply unless others are given. */
-    public static final WebSocketSettings DEFAULT =
-            new WebSocketSettings(16 * MIB, 1024, Duration.ofMinutes(5), Duration.ofSeconds(30), false, List.of());
+    public static final WebSocketSettings DEFAULT = new WebSocketSettings(
+            16 * MIB, 1024, Duration.ofMinutes(5), Duration.ofSeconds(30), false, List.of(), _ -> false);
 
     private final int maxMessageBytes;
     private final int maxEmptyFragments;
@@ -22,6 +25,7 @@ public final class WebSocketSettings {
     private final Duration heartbeat;
     private final boolean compression;
     private final List<String> subprotocols;
+    private final Predicate<String> otherOrigins;
 
     private WebSocketSettings(
             int maxMessageBytes,
@@ -29,13 +33,15 @@ public final class WebSocketSettings {
             Duration messageTimeout,
             Duration heartbeat,
             boolean compression,
-            List<String> subprotocols) {
+            List<String> subprotocols,
+            Predicate<String> otherOrigins) {
         this.maxMessageBytes = maxMessageBytes;
         this.maxEmptyFragments = maxEmptyFragments;
         this.messageTimeout = messageTimeout;
         this.heartbeat = heartbeat;
         this.compression = compression;
         this.subprotocols = subprotocols;
+        this.otherOrigins = otherOrigins;
     }
 
     /** {@return the largest message that may arrive, after inflation if it is compressed; 16 MiB by default} */
@@ -68,10 +74,24 @@ public final class WebSocketSettings {
         return subprotocols;
     }
 
+    /**
+     * {@return the test of an {@code Origin} that is not the request's own host; by default none passes} A browser sends
+     * its cookies along for any site's page, so only this keeps other sites out. A client does not use it.
+     */
+    public Predicate<String> otherOrigins() {
+        return otherOrigins;
+    }
+
     /** {@return these settings with another {@link #maxMessageBytes()}, of at most 1 GiB} */
     public WebSocketSettings withMaxMessageBytes(int bytes) {
         return new WebSocketSettings(
-                requireMessageLimit(bytes), maxEmptyFragments, messageTimeout, heartbeat, compression, subprotocols);
+                requireMessageLimit(bytes),
+                maxEmptyFragments,
+                messageTimeout,
+                heartbeat,
+                compression,
+                subprotocols,
+                otherOrigins);
     }
 
     static int requireMessageLimit(int bytes) {
@@ -86,20 +106,22 @@ public final class WebSocketSettings {
         if (count < 0) {
             throw new IllegalArgumentException("maxEmptyFragments must not be negative: " + count);
         }
-        return new WebSocketSettings(maxMessageBytes, count, messageTimeout, heartbeat, compression, subprotocols);
+        return new WebSocketSettings(
+                maxMessageBytes, count, messageTimeout, heartbeat, compression, subprotocols, otherOrigins);
     }
 
     /** {@return these settings with another {@link #messageTimeout()}, or with none if it is zero} */
     public WebSocketSettings withMessageTimeout(Duration timeout) {
         requireNotNegative("messageTimeout", timeout);
-        return new WebSocketSettings(maxMessageBytes, maxEmptyFragments, timeout, heartbeat, compression, subprotocols);
+        return new WebSocketSettings(
+                maxMessageBytes, maxEmptyFragments, timeout, heartbeat, compression, subprotocols, otherOrigins);
     }
 
     /** {@return these settings with another {@link #heartbeat()}, or with none if it is zero} */
     public WebSocketSettings withHeartbeat(Duration period) {
         requireNotNegative("heartbeat", period);
         return new WebSocketSettings(
-                maxMessageBytes, maxEmptyFragments, messageTimeout, period, compression, subprotocols);
+                maxMessageBytes, maxEmptyFragments, messageTimeout, period, compression, subprotocols, otherOrigins);
     }
 
     private static void requireNotNegative(String name, Duration duration) {
@@ -110,7 +132,8 @@ public final class WebSocketSettings {
 
     /** {@return these settings with {@link #compression()} on or off} */
     public WebSocketSettings withCompression(boolean on) {
-        return new WebSocketSettings(maxMessageBytes, maxEmptyFragments, messageTimeout, heartbeat, on, subprotocols);
+        return new WebSocketSettings(
+                maxMessageBytes, maxEmptyFragments, messageTimeout, heartbeat, on, subprotocols, otherOrigins);
     }
 
     /**
@@ -125,6 +148,14 @@ public final class WebSocketSettings {
                 throw new IllegalArgumentException("the subprotocol at index " + i + " is repeated, or is not a token");
             }
         }
-        return new WebSocketSettings(maxMessageBytes, maxEmptyFragments, messageTimeout, heartbeat, compression, list);
+        return new WebSocketSettings(
+                maxMessageBytes, maxEmptyFragments, messageTimeout, heartbeat, compression, list, otherOrigins);
+    }
+
+    /** {@return these settings with other {@link #otherOrigins()}} The test gets text such as "https://example.com". */
+    public WebSocketSettings withOtherOrigins(Predicate<String> allowed) {
+        requireNonNull(allowed, "allowed");
+        return new WebSocketSettings(
+                maxMessageBytes, maxEmptyFragments, messageTimeout, heartbeat, compression, subprotocols, allowed);
     }
 }

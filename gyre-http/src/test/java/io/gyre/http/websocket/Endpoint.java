@@ -20,8 +20,8 @@ final class Endpoint {
 
     static Harness.OfBytes<Message> open(Role role, WebSocketSettings settings, Handler<Message, Message> handler) {
         DeflateTerms deflate = settings.compression() ? new DeflateTerms(15, true) : null;
-        return Harness.ofBytes(pipeline ->
-                Session.addTo(pipeline, role, settings, deflate, null).handle(handler));
+        return Harness.ofBytes(
+                new Agreement(role, settings, deflate, null).under(pipeline -> pipeline.handle(handler)));
     }
 
     /** What a server has sent since the last call. */
