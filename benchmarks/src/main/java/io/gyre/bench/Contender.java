@@ -3,6 +3,7 @@ package io.gyre.bench;
 import io.gyre.bench.client.Callers;
 import io.gyre.bench.server.GyreServer;
 import io.gyre.bench.server.NettyServer;
+import io.gyre.bench.server.NettyUdp;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,6 +36,10 @@ record Contender(
 
     static Contender netty(String transport, String... args) {
         return onNetty("Netty", transport, join(List.of("own", transport), args));
+    }
+
+    static Contender nettyUdp(String name, String transport, String replies) {
+        return new Contender(name, transport, NettyServer.FLAGS, NettyUdp.class, List.of(transport, replies), true);
     }
 
     /** Netty's pipeline on Gyre's loop. */

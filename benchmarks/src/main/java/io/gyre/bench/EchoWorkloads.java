@@ -1,5 +1,6 @@
 package io.gyre.bench;
 
+import io.gyre.bench.load.Bursts;
 import io.gyre.bench.load.Churn;
 import io.gyre.bench.load.Clients;
 import io.gyre.bench.load.Dialer;
@@ -86,6 +87,11 @@ final class EchoWorkloads {
                         "64 WebSocket connections with 64 text messages of 32 B in flight.",
                         harness -> compare(harness, echoes(harness, "websocket"), Web.webSocket(64, 32, 64))),
                 messages(
+                        "udp",
+                        "4 UDP sockets with a burst of 32 datagrams of 1,200 B in flight, with all the offload that each has.",
+                        harness -> udp(harness, 1200)),
+                messages("udp-small", "As udp, with datagrams of 64 B.", harness -> udp(harness, 64)),
+                messages(
                         "bridge",
                         "As pingpong, with one Netty pipeline on Gyre's loop and on Netty's own NIO.",
                         EchoWorkloads::bridge));
@@ -113,6 +119,18 @@ final class EchoWorkloads {
         List<Contender> contenders = new ArrayList<>(harness.onEachTransport(on -> Contender.gyre(on, args)));
         contenders.addAll(harness.onEachTransport(on -> Contender.netty(on, args)));
         return contenders;
+    }
+
+    /** Netty sends a run as one unit only if its handler joins it, so it runs both with and without such a handler. */
+    private static List<Row> udp(Harness harness, int bytes) throws IOException, InterruptedException {
+        List<Contender> contenders = new ArrayList<>(harness.onEachTransport(on -> Contender.gyre(on, "udp")));
+        contenders.addAll(harness.onEachTransport(on -> Contender.nettyUdp("Netty", on, "single")));
+        for (String transport : harness.transports()) {
+            if (!transport.equals("nio")) {
+                contenders.add(Contender.nettyUdp("Netty joined", transport, "joined"));
+            }
+        }
+        return compare(harness, contenders, new Bursts(4, 32, bytes));
     }
 
     private static List<Row> bridge(Harness harness) throws IOException, InterruptedException {

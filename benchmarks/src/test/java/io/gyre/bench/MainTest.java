@@ -9,6 +9,8 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +31,17 @@ class MainTest {
         assertThat(out.toString()).containsPattern("stages .* Gyre on nio +Netty on nio .*\\d\\.\\d\\dx");
         assertThat(chart).content().contains(">stages<");
         assertThat(ProcessHandle.current().descendants()).isEmpty();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void comparesUdpEchoesWithNettyJoiningItsRepliesAndNot() {
+        assertThat(bench("udp", "--quick", "--transports", "epoll"))
+                .as(err.toString())
+                .isZero();
+        assertThat(out.toString())
+                .containsPattern("udp .* Gyre on epoll +Netty on epoll .*\\d\\.\\d\\dx")
+                .containsPattern("udp .* Gyre on epoll +Netty joined on epoll .*\\d\\.\\d\\dx");
     }
 
     @Test

@@ -5,20 +5,31 @@ import io.gyre.channel.Channel;
 import io.gyre.channel.Initializer;
 import io.gyre.channel.Server;
 import io.gyre.channel.ServerBootstrap;
+import io.gyre.channel.UdpBootstrap;
+import io.gyre.channel.UdpChannel;
 import io.gyre.codec.Codecs;
 import io.gyre.loop.Chooser;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.WaitStrategy;
 import io.gyre.transport.Transport;
+import io.gyre.transport.TransportOptions;
 import java.io.IOException;
+import java.net.StandardSocketOptions;
 import java.time.Duration;
 
 /** The Gyre servers that {@code gyre echo} does not cover. Arguments: {@code TRANSPORT KIND [DETAIL...]}. */
 public final class GyreServer {
+    /** Enough that no datagram of a workload is dropped, though they wait one by one. */
+    static final int UDP_RECEIVE_BUFFER = 1 << 20;
+
     private GyreServer() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
         EventLoopGroup.Builder loops = oneLoop(args[0]);
+        if (args[1].equals("udp")) {
+            echoDatagrams(loops.build());
+            return;
+        }
         Server server = switch (args[1]) {
             case "wait" -> serve(loops.waitStrategy(strategy(args[2])).build(), "raw");
             case "uncoalesced" -> serve(loops.coalesceReads(Duration.ZERO).build(), "raw");
@@ -36,6 +47,19 @@ public final class GyreServer {
         };
         Tether.announce(server.port());
         server.closeFuture().sync();
+    }
+
+    private static void echoDatagrams(EventLoopGroup group) throws IOException, InterruptedException {
+        var bootstrap = new UdpBootstrap()
+                .group(group)
+                .option(StandardSocketOptions.SO_RCVBUF, UDP_RECEIVE_BUFFER)
+                .handler((channel, datagram) -> channel.reply(datagram, datagram.payload()));
+        if (!group.transport().name().equals("nio")) {
+            bootstrap.option(TransportOptions.UDP_GSO, true).option(TransportOptions.UDP_GRO, true);
+        }
+        UdpChannel channel = bootstrap.bind("127.0.0.1", 0).sync();
+        Tether.announce(channel.localAddress().getPort());
+        channel.closeFuture().sync();
     }
 
     public static EventLoopGroup.Builder oneLoop(String transport) {
