@@ -15,6 +15,7 @@ import java.util.zip.Checksum;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs checksums, digests and compression over bytes where they are.
@@ -30,7 +31,20 @@ final class Algorithms {
     static void checksum(ByteSequence source, int index, int length, Checksum checksum) {
         Class<?> type = checksum.getClass();
         boolean trusted = type == CRC32.class || type == CRC32C.class || type == Adler32.class;
-        input(source, index, length, trusted).forEach(checksum::update);
+        if (trusted && source instanceof Bytes bytes) {
+            checksum.update(bytes.array, index, length);
+        } else if (!trusted || !checksumFirstSegment(source.chain().first, index, length, checksum)) {
+            input(source, index, length, trusted).forEach(checksum::update);
+        }
+    }
+
+    /** Covers the usual small message with no allocation, and returns false if the range goes beyond the segment. */
+    private static boolean checksumFirstSegment(@Nullable Segment first, int index, int length, Checksum checksum) {
+        if (first == null || first.array == null || index > first.length() - length) {
+            return false;
+        }
+        checksum.update(first.array, first.head + index, length);
+        return true;
     }
 
     static void digest(ByteSequence source, int index, int length, MessageDigest digest) {

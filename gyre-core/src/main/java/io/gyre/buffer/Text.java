@@ -1,5 +1,6 @@
 package io.gyre.buffer;
 
+import io.gyre.buffer.internal.Memory;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -33,13 +34,13 @@ final class Text {
 
     static byte[] encode(String text, Charset charset) {
         byte[] bytes = text.getBytes(charset);
-        if (charset != StandardCharsets.UTF_8 || hasSurrogate(text)) {
+        // An unpaired surrogate is the only thing that UTF-8 cannot encode, and it comes out as a question mark.
+        if (charset != StandardCharsets.UTF_8 || (Memory.contains(bytes, (byte) '?') && hasSurrogate(text))) {
             requireEncodable(CharBuffer.wrap(text), charset);
         }
         return bytes;
     }
 
-    // An unpaired surrogate is the only thing that UTF-8 cannot encode. For Latin-1 text the JIT drops this loop.
     private static boolean hasSurrogate(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i))) {

@@ -103,6 +103,7 @@ final class CodecNode extends Node {
             boolean consumed = chain.size < before;
             if (message != null) {
                 lastLength = before - chain.size;
+                // The general way would do, and takes a fifth longer for a lent frame.
                 if (above() == handler && !handler.hasMessages()) {
                     handler.receive(message);
                     lease.endLoan(chain);
@@ -124,8 +125,7 @@ final class CodecNode extends Node {
     }
 
     private void pass(Object message) {
-        next().addMessage(message);
-        next().drain();
+        next().offer(message);
     }
 
     @Override

@@ -289,6 +289,23 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
         bytes().write(more);
     }
 
+    /** Takes a message from the node below: at once, unless it has to wait behind others or for a pause. */
+    final void offer(Object message) {
+        if (hasMessages()
+                || hasNewBytes
+                || takesNoInput()
+                || isBorrowed(message)
+                || !runner.input().mayRun(this)) {
+            addMessage(message);
+            drain();
+        } else {
+            receive(message);
+            if (hasNewBytes) {
+                drain();
+            }
+        }
+    }
+
     /** Keeps a message for a later {@link #drain()}. */
     final void addMessage(Object message) {
         if (messages == null) {
@@ -298,11 +315,14 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
             // Messages are offered before bytes, so the bytes that came first must become one.
             messages.add(new Buffer().write(bytes()));
         }
-        // The owner of a pooled buffer may use it again before its turn comes, unless it is a lent frame.
-        boolean borrowed = message instanceof Buffer buffer
+        messages.add(isBorrowed(message) ? new Buffer().write((Buffer) message) : message);
+    }
+
+    /** The owner of a pooled buffer may use it again before its turn comes, unless it is a lent frame. */
+    private boolean isBorrowed(Object message) {
+        return message instanceof Buffer buffer
                 && BUFFERS.chain(buffer).pool != null
                 && !runner.lease().isLending(buffer);
-        messages.add(borrowed ? new Buffer().write((Buffer) message) : message);
     }
 
     final void addEnd() {
@@ -323,22 +343,19 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     /** Works through what waits, until that is done or something holds the pipeline up. */
     final void drain() {
-        InputDispatcher input = runner.input();
-        while (input.mayRun(this)) {
+        while (hasInput() && runner.input().mayRun(this)) {
             Object message = messages == null ? null : messages.poll();
-            if (takesNoInput()) {
-                discardInput();
-                return;
-            } else if (message != null) {
+            if (message != null) {
                 receive(message);
             } else if (hasNewBytes) {
                 offerBytes();
-            } else if (endOfInput == EndOfInput.WAITING) {
+            } else {
                 endOfInput = EndOfInput.HANDLED;
                 receiveEnd();
-            } else {
-                return;
             }
+        }
+        if (takesNoInput() && runner.input().mayRun(this)) {
+            discardInput();
         }
     }
 
@@ -404,7 +421,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     }
 
     /** Gives back all the memory that the waiting bytes can do without. No callback may be running. */
-    final void compact() {
+    void compact() {
         if (messages != null) {
             messages.charge();
         }

@@ -15,7 +15,7 @@ final class OutputDispatcher {
     /** Work of the pipeline's own that waits behind earlier writes, and what fails if it is dropped. */
     private record DeferredCallback(Runnable work, @Nullable Object subject) {}
 
-    /** What is needed only with stages, or with requests that go through the mailbox. */
+    /** What is needed only for files, edits, and requests that go through the mailbox. */
     private static final class Rare {
         /** Callbacks that wait until no stage is running. */
         private @Nullable ArrayDeque<Runnable> afterStages;
@@ -25,12 +25,6 @@ final class OutputDispatcher {
 
         /** How many stages are sending a file. */
         private int stageFiles;
-
-        /** Whether the outermost running call is a stage's callback that no write caused, such as one for input. */
-        private boolean enteredByStage;
-
-        /** Whether that callback has edited the pipeline, and the edit waits for earlier writes to pass. */
-        private boolean editPending;
 
         /** The first of the requests that have left the mailbox and wait behind a file. */
         private @Nullable Request backlog;
@@ -48,6 +42,12 @@ final class OutputDispatcher {
 
     /** How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. */
     private int depth;
+
+    /** Whether the outermost running call is a stage's callback that no write caused, such as one for input. */
+    private boolean enteredByStage;
+
+    /** Whether that callback has edited the pipeline, and the edit waits for earlier writes to pass. */
+    private boolean editPending;
 
     private boolean stagesToFlush;
     private boolean flushing;
@@ -194,18 +194,22 @@ final class OutputDispatcher {
         lease.enter();
     }
 
-    void enterStage() {
-        rare().enteredByStage |= depth == 0;
-        enter();
-    }
-
     void leave() {
         lease.exit();
+        leaveStage();
+    }
+
+    /** A stage's callback begins. The caller holds the lease. */
+    void enterStage() {
+        if (depth++ == 0) {
+            enteredByStage = true;
+        }
+    }
+
+    void leaveStage() {
         if (--depth == 0) {
-            if (rare != null) {
-                rare.enteredByStage = false;
-                rare.editPending = false;
-            }
+            enteredByStage = false;
+            editPending = false;
             catchUp();
         }
     }
@@ -224,7 +228,7 @@ final class OutputDispatcher {
     }
 
     private void announceWrites() {
-        if (!flushing && (stagesToFlush || sender.hasNewBytes())) {
+        if (sender.needsRecheck() && !flushing && (stagesToFlush || sender.hasNewBytes())) {
             sender.written();
         }
     }
@@ -246,9 +250,12 @@ final class OutputDispatcher {
 
     /** Carries out the requests that are there now. Later ones wait their turn, so that no producer holds the loop. */
     void drain() {
-        if (depth != 0 || (mailbox.isEmpty() && !hasRareWork())) {
-            return;
+        if (depth == 0 && (!mailbox.isEmpty() || hasRareWork())) {
+            drainRequests();
         }
+    }
+
+    private void drainRequests() {
         Rare more = rare();
         enter();
         try {
@@ -354,8 +361,10 @@ final class OutputDispatcher {
     // What stages have gathered.
 
     void stageNeedsFlush() {
-        stagesToFlush = true;
-        sender.forceRecheck();
+        if (!stagesToFlush) {
+            stagesToFlush = true;
+            sender.forceRecheck();
+        }
     }
 
     /** Has the stages write what they have gathered. None may be running. */
@@ -397,9 +406,9 @@ final class OutputDispatcher {
                 gathered |= stage.isUnflushed();
             }
         }
-        if (isEditPending() || (rare().enteredByStage && (gathered || hasBacklog() || !mailbox.isEmpty()))) {
+        if (isEditPending() || (enteredByStage && (gathered || hasBacklog() || !mailbox.isEmpty()))) {
             // Earlier writes may have to pass the stage that is running, so they and the change wait for it to return.
-            rare().editPending = true;
+            editPending = true;
             afterWrites(() -> flushAndChange(handler, change), null);
         } else {
             // If a write caused this edit, the edit has its place in the stream right behind that write.
@@ -419,7 +428,7 @@ final class OutputDispatcher {
 
     /** Whether what stages send must wait behind an edit. */
     boolean isEditPending() {
-        return rare != null && rare.editPending;
+        return editPending;
     }
 
     // Files.

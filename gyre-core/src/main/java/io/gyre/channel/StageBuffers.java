@@ -27,7 +27,6 @@ final class StageBuffers {
     Buffer sink() {
         if (sink == null) {
             sink = newPooled();
-            BUFFERS.chain(sink).mayUseHeapScratch = true;
         }
         return sink;
     }
@@ -42,7 +41,16 @@ final class StageBuffers {
     }
 
     private Buffer newPooled() {
-        return BUFFERS.wrap(runner.connection().takeChain(), runner.lease());
+        Chain chain = runner.connection().takeChain();
+        chain.mayUseHeapScratch = true;
+        return BUFFERS.wrap(chain, runner.lease());
+    }
+
+    /** Lets other connections use the pool's heap scratch. It must follow every callback, or batch of them. */
+    void leaveHeapScratch() {
+        for (int i = 0; i < own.size(); i++) {
+            BUFFERS.chain(own.get(i)).leaveHeapScratch();
+        }
     }
 
     /** The stage has left, and may have handed its buffers on. They stay usable, and nobody needs to free them. */

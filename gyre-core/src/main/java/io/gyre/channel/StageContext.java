@@ -169,7 +169,7 @@ public final class StageContext<I, S> {
     }
 
     private StageNode onLoop() {
-        node.runner.requireLoop("a stage's context");
+        node.requireLoop();
         return node;
     }
 }

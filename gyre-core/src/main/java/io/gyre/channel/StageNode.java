@@ -42,6 +42,7 @@ final class StageNode extends Node {
     private final StageOutput out = new StageOutput(this);
     private final StageBuffers buffers;
     private final boolean inheritsWriting;
+    private final OutputDispatcher output;
     private @Nullable ArrayDeque<Barrier> barriers;
     private long everHeld;
     private long everReleased;
@@ -63,6 +64,7 @@ final class StageNode extends Node {
     StageNode(PipelineRunner runner, Stage<?, ?, ?, ?> stage) {
         super(runner);
         buffers = new StageBuffers(runner);
+        output = runner.output();
         this.stage = (Stage<Object, Object, Object, Object>) stage;
         inheritsWriting = INHERITS_WRITING.get(stage.getClass());
     }
@@ -92,19 +94,30 @@ final class StageNode extends Node {
         if (hasFailed()) {
             return;
         }
+        runner.lease().enter();
         Activity outer = enter(Activity.RUNNING);
         try {
             callback.run();
         } catch (Throwable error) {
             failOutput(error);
         } finally {
+            leaveWithLease(outer);
+        }
+    }
+
+    private void leaveWithLease(Activity outer) {
+        try {
             leave(outer);
+            buffers.leaveHeapScratch();
+        } finally {
+            runner.lease().exit();
         }
     }
 
     // While a stage runs, calls on the channel queue up, as they would otherwise come down through it again.
     private Activity enter(Activity now) {
-        runner.output().enterStage();
+        assert runner.lease().isHeld();
+        output.enterStage();
         Activity outer = activity;
         activity = outer == Activity.IDLE ? now : outer;
         return outer;
@@ -115,7 +128,14 @@ final class StageNode extends Node {
         try {
             passSignals();
         } finally {
-            runner.output().leave();
+            output.leaveStage();
+        }
+    }
+
+    void requireLoop() {
+        // Only the loop ever holds the lease, and it is nearer at hand.
+        if (!output.lease().isHeld()) {
+            runner.requireLoop("a stage's context");
         }
     }
 
@@ -142,7 +162,7 @@ final class StageNode extends Node {
 
     private void runInputCallback(@Nullable Object messageOrEnd) {
         // Whoever wrote and then resumed, on another thread, expects the stage to see the write before more input.
-        runner.output().drain();
+        output.drain();
         if (hasFailed()) {
             return;
         }
@@ -189,26 +209,32 @@ final class StageNode extends Node {
             throw new IllegalStateException(name() + " delivered a message after an upgrade had replaced it");
         }
         delivered = true;
+        if (isReceiving()) {
+            queueAt(next, message);
+            return;
+        }
         runner.lease().enter();
         try {
-            if (!isOnStream() || !(message instanceof Buffer bytes)) {
-                next.addMessage(message);
-            } else if (receivedMessage) {
-                // An earlier stage has cut the stream into messages, and these keep their boundaries.
-                next.addMessage(new Buffer().write(bytes));
-            } else {
-                next.addBytes(bytes);
-            }
-            if (next.takesNoInput() || (closeOwed && runner.input().isHeldUp(next))) {
-                // Nobody will take it, and a peer must not be able to pile it up while the stage puts off the close.
-                next.discardInput();
-            }
+            queueAt(next, message);
         } finally {
             runner.lease().exit();
         }
-        if (!isReceiving()) {
-            Messages.keepLentFrameIn(message);
-            runner.input().requestDispatch();
+        Messages.keepLentFrameIn(message);
+        runner.input().requestDispatch();
+    }
+
+    private void queueAt(Node next, Object message) {
+        if (!(message instanceof Buffer bytes) || !isOnStream()) {
+            next.addMessage(message);
+        } else if (receivedMessage) {
+            // An earlier stage has cut the stream into messages, and these keep their boundaries.
+            next.addMessage(new Buffer().write(bytes));
+        } else {
+            next.addBytes(bytes);
+        }
+        if (next.takesNoInput() || (closeOwed && runner.input().isHeldUp(next))) {
+            // Nobody will take it, and a peer must not be able to pile it up while the stage puts off the close.
+            next.discardInput();
         }
     }
 
@@ -245,7 +271,7 @@ final class StageNode extends Node {
         }
         unflushed = true;
         wrote = false;
-        runner.output().stageNeedsFlush();
+        output.stageNeedsFlush();
         Activity outer = enter(Activity.RUNNING);
         try {
             stage.onWrite(context, message);
@@ -263,11 +289,15 @@ final class StageNode extends Node {
     }
 
     void writeBelow(Object message) {
-        if (state().isClosed() && isRunning()) {
-            discardOutput(message, runner.closedError());
-        } else if (!hasFailed() && !state().isTerminating()) {
+        if (!hasFailed() && !state().isTerminating()) {
             wrote = true;
-            out.send(message);
+            if (output.isInStage() && out.isClear() && !output.isEditPending()) {
+                writeOutput(message);
+            } else {
+                out.send(message);
+            }
+        } else if (state().isClosed() && isRunning()) {
+            discardOutput(message, runner.closedError());
         }
     }
 
@@ -487,6 +517,12 @@ final class StageNode extends Node {
     long retainedBytes() {
         long total = super.retainedBytes() + buffers.weight();
         return (Object) stage instanceof Pinning pinning ? total + pinning.pinnedBytes() : total;
+    }
+
+    @Override
+    void compact() {
+        super.compact();
+        buffers.leaveHeapScratch();
     }
 
     @Override

@@ -91,6 +91,11 @@ final class SendQueue {
         recheckThreshold = Math.clamp(bytes - sending.size, -1, Integer.MAX_VALUE);
     }
 
+    /** Makes room under the threshold for bytes that wait elsewhere. */
+    void lowerRecheckThreshold(long bytes) {
+        recheckThreshold = (int) Math.max(recheckThreshold - bytes, -1);
+    }
+
     void forceRecheck() {
         recheckThreshold = -1;
     }

@@ -261,6 +261,7 @@ public final class Sender {
     /** Counts bytes in memory and in files that the listener has begun to hold back, or no longer does if negative. */
     public void hold(long bytes, long fileBytes) {
         writability.hold(bytes, fileBytes);
+        queue.lowerRecheckThreshold(Math.max(bytes, 0));
         connection.requestService();
     }
 

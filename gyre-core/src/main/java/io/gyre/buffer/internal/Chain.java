@@ -69,7 +69,7 @@ public final class Chain {
     }
 
     public void write(byte[] source, int offset, int length) {
-        Segment segment = last;
+        Segment segment = last == null && length > 0 ? grow(length, true) : last;
         if (segment != null && length <= segment.room()) {
             Memory.copy(source, offset, segment, length);
             wrote(segment, length);

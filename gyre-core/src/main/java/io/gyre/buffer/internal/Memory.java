@@ -57,13 +57,10 @@ public final class Memory {
         int to = segment.tail;
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
-            // This tests eight bytes at once. The XOR turns a matching byte into zero, and subtracting one from each
-            // byte then sets the high bit of the lowest zero byte.
             long word = array != null ? (long) WORDS.get(array, at) : Long.reverseBytes(segment.memory.getLong(at));
-            word ^= pattern;
-            long zeros = (word - ONES) & ~word & HIGH_BITS;
-            if (zeros != 0) {
-                return at + (Long.numberOfTrailingZeros(zeros) >>> 3);
+            long matches = matches(word, pattern);
+            if (matches != 0) {
+                return at + (Long.numberOfTrailingZeros(matches) >>> 3);
             }
         }
         for (; at < to; at++) {
@@ -72,6 +69,34 @@ public final class Memory {
             }
         }
         return -1;
+    }
+
+    /** Whether an array holds a value. */
+    public static boolean contains(byte[] array, byte value) {
+        int lastWord = array.length - Long.BYTES;
+        if (lastWord < 0) {
+            for (byte each : array) {
+                if (each == value) {
+                    return true;
+                }
+            }
+            return false;
+        }
+        long pattern = ONES * (value & 0xff);
+        long matches = matches((long) WORDS.get(array, lastWord), pattern);
+        for (int at = 0; at < lastWord && matches == 0; at += Long.BYTES) {
+            matches = matches((long) WORDS.get(array, at), pattern);
+        }
+        return matches != 0;
+    }
+
+    /**
+     * Tests eight bytes at once. The XOR turns a matching byte into zero, and subtracting one from each byte then sets
+     * the high bit of the lowest zero byte.
+     */
+    private static long matches(long word, long pattern) {
+        long difference = word ^ pattern;
+        return (difference - ONES) & ~difference & HIGH_BITS;
     }
 
     /** Copies between segments, and moves the bounds of neither. */
