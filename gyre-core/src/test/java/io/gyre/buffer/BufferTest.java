@@ -191,6 +191,17 @@ class BufferTest {
     }
 
     @Test
+    void anUnpairedSurrogateIsFoundAtAnyPlace() {
+        for (int before = 0; before < 20; before++) {
+            for (int after = 0; after < 20; after++) {
+                String text = "a".repeat(before) + "\udc00" + "b".repeat(after);
+                assertThatThrownBy(() -> Bytes.of(text))
+                        .hasMessage("UTF-8 cannot encode the character at index " + before);
+            }
+        }
+    }
+
+    @Test
     void theReplacementCharacterAndPairsAreOrdinaryText() {
         String text = "\ufffd?😀é";
 
