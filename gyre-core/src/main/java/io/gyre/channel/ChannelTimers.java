@@ -202,7 +202,7 @@ final class ChannelTimers {
         /** The deadline, or an earlier time if output may be moving in the kernel, which only looking can tell. */
         private long nextLook(long lastLook) {
             long deadline = lastProgress() + period;
-            long sample = later(lastLook, lastProgress()) + period / Progress.SAMPLES_IN_A_PERIOD;
+            long sample = later(lastLook, lastProgress()) + Progress.samplingStep(period);
             return timeout != Timeout.READ && connection.timing().isSending() && sample - deadline < 0
                     ? sample
                     : deadline;

@@ -85,8 +85,8 @@ final class CloseTimer {
      */
     long nextLook(boolean sending, long now, SendLimits limits) {
         long deadline = deadline(limits);
-        long step = Math.min(
-                Math.max(now - since, FIRST_STEP_NANOS), limits.closeTimeoutNanos() / Progress.SAMPLES_IN_A_PERIOD);
+        long step =
+                Math.min(Math.max(now - since, FIRST_STEP_NANOS), Progress.samplingStep(limits.closeTimeoutNanos()));
         return sending && deadline - now > step ? now + step : deadline;
     }
 

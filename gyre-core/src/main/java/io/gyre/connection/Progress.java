@@ -10,7 +10,7 @@ import io.gyre.driver.StreamSocket;
  */
 public final class Progress {
     /** How often a timeout samples the kernel's count in one period. It can be late by one such step. */
-    public static final int SAMPLES_IN_A_PERIOD = 8;
+    private static final int SAMPLES_IN_A_PERIOD = 8;
 
     private long lastInput;
     private long lastOutput;
@@ -22,6 +22,11 @@ public final class Progress {
         lastInput = lastTraffic;
         lastOutput = lastTraffic;
         sentSinceSample = hasSent;
+    }
+
+    /** The time between two samples for a timeout. It is never zero, or a simulated clock would stand still for ever. */
+    public static long samplingStep(long period) {
+        return Math.max(1, period / SAMPLES_IN_A_PERIOD);
     }
 
     /** The later of two times on a clock that may wrap. */

@@ -7,9 +7,13 @@ import io.gyre.channel.Bootstrap;
 import io.gyre.channel.ByteFilter;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Handler;
+import io.gyre.channel.Limits;
+import io.gyre.channel.Timeout;
 import io.gyre.codec.Codecs;
+import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -39,6 +43,25 @@ class ChannelCornersTest {
         @Override
         public void onEndOfInput(Channel<Buffer> channel) {
             calls.add("end");
+        }
+    }
+
+    @Test
+    void aTimeoutOfAFewNanosecondsLetsTheClockReachIt() {
+        for (boolean closing : List.of(false, true)) {
+            try (var harness = Harness.ofBytes(pipeline -> pipeline.handle(new Onlooker()))) {
+                Duration moment = Duration.ofNanos(5);
+                harness.setStalled(true);
+                harness.channel().setLimits(Limits.DEFAULT.withCloseTimeout(moment));
+                harness.channel().write(new Buffer().write(new byte[2 << 20]));
+                if (closing) {
+                    var _ = harness.channel().close();
+                } else {
+                    harness.channel().setTimeout(Timeout.WRITE, moment);
+                }
+                harness.advance(Duration.ofSeconds(1));
+                assertThat(harness.closeCause()).isInstanceOf(SocketTimeoutException.class);
+            }
         }
     }
 
