@@ -4,6 +4,7 @@ import io.gyre.channel.Channel;
 import io.gyre.channel.Timeout;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -75,8 +76,19 @@ final class ServerClock implements Runnable {
         }
     }
 
+    /** The channel has changed loops. Its own timers came with it, but a plain one has stayed behind. */
+    void moved() {
+        if (timer instanceof ScheduledFuture) {
+            arm(channel().loop().nanoTime());
+        }
+    }
+
     @Override
     public void run() {
+        if (!channel().loop().inEventLoop()) {
+            // The channel has just left, and will start the timer again where it arrives.
+            return;
+        }
         timer = null;
         if (isOverdue()) {
             timer = channel().schedule(this::judge, AFTER_A_LOOK);

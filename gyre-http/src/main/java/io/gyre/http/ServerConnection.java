@@ -9,6 +9,7 @@ import io.gyre.channel.Initializer;
 import io.gyre.channel.Timeout;
 import io.gyre.http.ResponseHead.Persistence;
 import io.gyre.http.ServerClock.Wait;
+import io.gyre.loop.EventLoop;
 import io.gyre.loop.Promise;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -219,6 +220,17 @@ final class ServerConnection implements Handler<Buffer, Output> {
             drained = channel().loop().newPromise();
             channel().keepOpenUntil(drained);
         }
+    }
+
+    /** An exchange and its bodies belong to the loop that the service was called on. */
+    @Override
+    public boolean canMove(Channel<Output> unused) {
+        return exchange == null;
+    }
+
+    @Override
+    public void onMove(Channel<Output> unused, EventLoop from) {
+        clock.moved();
     }
 
     @Override
