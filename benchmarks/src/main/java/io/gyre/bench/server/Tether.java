@@ -3,12 +3,14 @@ package io.gyre.bench.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.management.ThreadMXBean;
+import io.gyre.loop.EventLoop;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.JMException;
@@ -28,8 +30,12 @@ public final class Tether extends Thread {
         ALLOCATED_BYTES,
         LIVE_HEAP_BYTES,
         /** Direct buffers and arenas. It needs native memory tracking. */
-        NATIVE_BYTES
+        NATIVE_BYTES,
+        /** The moves of connections between loops, which only a server that has called {@link #countMovesIn} makes. */
+        MOVES
     }
+
+    private static volatile Iterable<EventLoop> movingLoops = List.of();
 
     private Tether() {
         super("tether");
@@ -45,6 +51,10 @@ public final class Tether extends Thread {
     /** Says that the server is ready, as {@code gyre echo} does. A first {@code +} on strings would delay the start. */
     public static void announce(int port) {
         System.out.println("listening on 127.0.0.1:".concat(Integer.toString(port)));
+    }
+
+    public static void countMovesIn(Iterable<EventLoop> loops) {
+        movingLoops = loops;
     }
 
     @Override
@@ -67,7 +77,16 @@ public final class Tether extends Thread {
             case ALLOCATED_BYTES -> ((ThreadMXBean) ManagementFactory.getThreadMXBean()).getTotalThreadAllocatedBytes();
             case LIVE_HEAP_BYTES -> liveHeapBytes();
             case NATIVE_BYTES -> nativeBytes();
+            case MOVES -> moves();
         };
+    }
+
+    private static long moves() {
+        long moves = 0;
+        for (EventLoop loop : movingLoops) {
+            moves += loop.stats().movesIn();
+        }
+        return moves;
     }
 
     private static long liveHeapBytes() {

@@ -12,7 +12,9 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -46,6 +48,9 @@ public final class Soak implements Callable<Integer> {
     @Option(names = "--connections", paramLabel = "N", description = "how many are open at once, at least 100")
     int connections = 15_000;
 
+    @Option(names = "--moves", paramLabel = "N", description = "how often a second each connection changes its loop")
+    int moves;
+
     @Option(names = "--seed", paramLabel = "N", description = "decides each client's bytes, sizes and pauses")
     long seed = 1;
 
@@ -77,6 +82,7 @@ public final class Soak implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         require(connections >= Role.CAST, "--connections must be at least " + Role.CAST + ", not " + connections);
+        require(moves >= 0, "--moves must be at least 0, not " + moves);
         int shortest = connections / 1000 + 2;
         require(seconds >= shortest, "--seconds must be at least " + shortest + " for all to arrive, not " + seconds);
         long needed = (long) Math.max(connections, OverloadRun.CROWD) + SPARE_DESCRIPTORS;
@@ -97,7 +103,7 @@ public final class Soak implements Callable<Integer> {
         directory.toFile().deleteOnExit();
         keys.toFile().deleteOnExit();
         SelfSigned.create(keys);
-        List<String> arguments = List.of(name, keys.toString(), engine);
+        List<String> arguments = List.of(name, keys.toString(), engine, Integer.toString(moves));
         return Math.max(overload(arguments, keys), endure(arguments, keys));
     }
 
@@ -126,7 +132,8 @@ public final class Soak implements Callable<Integer> {
         try (var server = new Child(serverCommand(SoakServer.class, "-Xmx256m", arguments))) {
             try {
                 var run = new Run(server, SelfSigned.context(keys), seed, err);
-                return announce(run.soak(connections, Duration.ofSeconds(seconds)), server);
+                Verdict verdict = run.soak(connections, Duration.ofSeconds(seconds));
+                return announce(verdict, server.ask(Tether.Question.MOVES), server);
             } catch (IOException e) {
                 return complain(1, "FAILED: the server was lost: " + e.getMessage() + server.lastWords());
             }
@@ -157,9 +164,17 @@ public final class Soak implements Callable<Integer> {
         return Stream.concat(java, arguments.stream()).toList();
     }
 
-    private int announce(Verdict verdict, Child server) {
-        List<String> complaints = verdict.complaints();
+    private int announce(Verdict verdict, long moved, Child server) {
+        List<String> complaints = new ArrayList<>(verdict.complaints());
         out.println(verdict.report());
+        long planned = (long) moves * connections * seconds;
+        if (planned > 0) {
+            out.printf(Locale.ROOT, "%,d moves between loops%n", moved);
+        }
+        // A channel cannot move during a handshake or a close, and a busy machine runs its timers late.
+        if (moved < planned / 2) {
+            complaints.add("only " + moved + " of " + planned + " moves were made: lower --moves or --connections");
+        }
         out.println((complaints.isEmpty() ? "the server passed the soak" : "the server failed the soak")
                 + server.lastWords());
         complaints.forEach(complaint -> complain(1, "FAILED: " + complaint));

@@ -28,7 +28,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ForkJoinWorkerThread;
 
-/** Echoes frames, with every limit on size at its default. Arguments: {@code TRANSPORT KEY_STORE TLS_ENGINE}. */
+/**
+ * Echoes frames, with every limit on size at its default. Arguments: {@code TRANSPORT KEY_STORE TLS_ENGINE
+ * MOVES_A_SECOND}.
+ */
 public final class SoakServer {
     /** Several, because Linux is slow to find a local port once 14,000 lead to one address. */
     static final int PLAIN_PORTS = 4;
@@ -51,14 +54,18 @@ public final class SoakServer {
         var tls = SelfSigned.gyre(Path.of(args[1]), args[2])
                 .handshakeTimeout(TIMEOUT)
                 .build();
+        int moves = Integer.parseInt(args[3]);
+        Tether.countMovesIn(workers);
+        var server = new ServerBootstrap()
+                .group(boss, workers)
+                .childMovable(moves > 0)
+                .childOption(StandardSocketOptions.SO_SNDBUF, SOCKET_BUFFER_BYTES)
+                .childOption(StandardSocketOptions.SO_RCVBUF, SOCKET_BUFFER_BYTES);
         for (int i = 0; i < PLAIN_PORTS / 2; i++) {
-            listen(boss, workers, p -> p.add(Codecs.lengthPrefixed(4)).handle(new Echo<>()));
-            listen(boss, workers, p -> p.add(Codecs.lentLengthPrefixed(4)).handle(new Echo<>()));
+            listen(server, p -> p.add(Codecs.lengthPrefixed(4)).handle(new Echo<>(moves)));
+            listen(server, p -> p.add(Codecs.lentLengthPrefixed(4)).handle(new Echo<>(moves)));
         }
-        listen(
-                boss,
-                workers,
-                p -> p.add(tls.newStage()).add(Codecs.lengthPrefixed(4)).handle(new Echo<>()));
+        listen(server, p -> p.add(tls.newStage()).add(Codecs.lengthPrefixed(4)).handle(new Echo<>(moves)));
 
         // On the JDK's sockets, so that asking changes nothing in the loops.
         try (var gauges = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
@@ -72,14 +79,10 @@ public final class SoakServer {
         }
     }
 
-    private static <W> void listen(EventLoopGroup boss, EventLoopGroup workers, Initializer<Buffer, Buffer, W> pipeline)
+    private static <W> void listen(ServerBootstrap server, Initializer<Buffer, Buffer, W> pipeline)
             throws IOException, InterruptedException {
-        var bootstrap = new ServerBootstrap()
-                .group(boss, workers)
-                .childOption(StandardSocketOptions.SO_SNDBUF, SOCKET_BUFFER_BYTES)
-                .childOption(StandardSocketOptions.SO_RCVBUF, SOCKET_BUFFER_BYTES)
-                .childPipeline(pipeline);
-        System.out.println(Tether.ANSWER + bootstrap.bind("127.0.0.1", 0).sync().port());
+        System.out.println(Tether.ANSWER
+                + server.childPipeline(pipeline).bind("127.0.0.1", 0).sync().port());
     }
 
     /** Lines of {@code GAUGE VALUE}, for the reader to add up. */
@@ -107,10 +110,31 @@ public final class SoakServer {
         return lines.toString();
     }
 
-    private static final class Echo<M> implements Handler<M, M> {
+    private record Echo<M>(int movesASecond) implements Handler<M, M> {
         @Override
         public void onOpen(Channel<M> channel) {
             channel.setTimeout(Timeout.WRITE, TIMEOUT);
+            if (movesASecond > 0) {
+                moveLater(channel);
+            }
+        }
+
+        /** The timer goes with the channel, and ends with it. */
+        private void moveLater(Channel<M> channel) {
+            Runnable move = () -> {
+                for (EventLoop loop : channel.loop().parent()) {
+                    if (loop != channel.loop()) {
+                        var _ = channel.moveTo(loop);
+                    }
+                }
+                moveLater(channel);
+            };
+            var _ = channel.schedule(move, Duration.ofSeconds(1).dividedBy(movesASecond));
+        }
+
+        @Override
+        public boolean canMove(Channel<M> channel) {
+            return true;
         }
 
         @Override

@@ -86,6 +86,7 @@ class SoakTest {
     @ParameterizedTest
     @CsvSource({
         "--seconds=16, --seconds must be at least 17",
+        "--moves=-1, --moves must be at least 0",
         "--connections=99, --connections must be at least 100",
         "--connections=100 --transport=pigeon, pigeon"
     })
