@@ -42,6 +42,10 @@ record Contender(
         return new Contender(name, transport, NettyServer.FLAGS, NettyUdp.class, List.of(transport, replies), true);
     }
 
+    static Contender nettyOnTwoLoops(String transport, String pipeline) {
+        return onNetty("Netty", transport, List.of("two", transport, pipeline));
+    }
+
     /** Netty's pipeline on Gyre's loop. */
     static Contender bridge(String transport, String pipeline) {
         return onNetty("Gyre's bridge", transport, List.of("bridge", transport, pipeline));

@@ -47,6 +47,12 @@ record Harness(
         double[] run(Child server, Duration length) throws IOException, InterruptedException;
     }
 
+    /** What a workload makes of a reading: a figure for each of its metrics. */
+    @FunctionalInterface
+    interface Figures {
+        double[] of(Reading reading) throws IOException, InterruptedException;
+    }
+
     List<Contender> onEachTransport(Function<String, Contender> contender) {
         return transports.stream().map(contender).toList();
     }
@@ -70,19 +76,18 @@ record Harness(
      * As {@link #warm}, but cuts each round into short slices, and goes from server to server after each. A shared host
      * changes its speed within a second, and this way all the servers of a round get the same share of each speed.
      */
-    List<Row> paired(
-            List<Contender> contenders, Metric shown, int mostPasses, Load load, Function<Reading, double[]> figures)
+    List<Row> paired(List<Contender> contenders, Metric shown, int mostPasses, Load load, Figures figures)
             throws IOException, InterruptedException {
         try (var field = new Field()) {
             List<Entrant> entrants = enter(contenders, field);
-            warmUp(entrants, mostPasses, (server, length) -> figures.apply(Reading.of(load, server, length)));
+            warmUp(entrants, mostPasses, (server, length) -> figures.of(Reading.of(load, server, length)));
             List<Reading> round = new ArrayList<>();
             return takeTurns(field.contenders(), shown, i -> {
                 if (i == 0) {
                     round.clear();
                     round.addAll(field.alternate(load, SLICES, roundLength().dividedBy(SLICES)));
                 }
-                return figures.apply(round.get(i));
+                return figures.of(round.get(i));
             });
         }
     }

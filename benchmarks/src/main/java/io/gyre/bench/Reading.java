@@ -65,6 +65,11 @@ final class Reading implements Meter {
         return 100.0 * cpuNanos / nanos;
     }
 
+    /** How often the server has moved a connection between its loops, in this reading or before it. */
+    long movesSinceStart() throws IOException, InterruptedException {
+        return server.ask(Question.MOVES);
+    }
+
     double latencyMicros(double percentile) {
         return latencies.getValueAtPercentile(percentile) / 1e3;
     }

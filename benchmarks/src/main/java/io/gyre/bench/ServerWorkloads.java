@@ -6,7 +6,6 @@ import io.gyre.bench.load.FixedRate;
 import io.gyre.bench.load.Format;
 import io.gyre.bench.load.Load;
 import io.gyre.bench.load.Script;
-import io.gyre.bench.load.Uneven;
 import io.gyre.bench.report.Metric;
 import io.gyre.bench.report.Row;
 import io.gyre.bench.server.Tether.Question;
@@ -14,7 +13,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The workloads that measure something of a server other than its cost for each message. */
 final class ServerWorkloads {
@@ -23,7 +21,6 @@ final class ServerWorkloads {
     private static final Metric MEDIAN = Metric.cost("median", "µs");
     private static final Metric P99 = Metric.cost("p99", "µs");
     private static final Metric BUSY = Metric.cost("busy", "%");
-    private static final Metric HEAVY = Metric.rate("heavy requests/s", "");
     private static final int FEW = 2000;
     private static final int MANY = 10_000;
 
@@ -60,13 +57,7 @@ final class ServerWorkloads {
                         "As latency, with each of Gyre's wait strategies; spinThenBlock spins for 100 µs.",
                         List.of(MEDIAN, P99, BUSY, Metric.cost("busy with no load", "%")),
                         false,
-                        ServerWorkloads::spin),
-                new Workload(
-                        "balance",
-                        "16 connections arrive at two loops; every fourth asks for 500 µs of work, again and again.",
-                        List.of(HEAVY, Metric.cost("light median", "µs"), Metric.cost("light p99", "µs"), BUSY),
-                        true,
-                        ServerWorkloads::balance));
+                        ServerWorkloads::spin));
     }
 
     private static List<Row> idle(Harness harness) throws IOException, InterruptedException {
@@ -147,21 +138,5 @@ final class ServerWorkloads {
             }
         }
         return rows;
-    }
-
-    private static List<Row> balance(Harness harness) throws IOException, InterruptedException {
-        List<Contender> contenders = Stream.of("leastLoaded", "roundRobin")
-                .map(chooser -> Contender.gyre(harness.transports().getLast(), "choose", chooser)
-                        .named(chooser)
-                        .onEveryCore())
-                .toList();
-        Load load = new Uneven(16, 4);
-        // A new JVM each time, so that no loop is still rated busy from the round before. The work needs no warm-up.
-        return harness.cold(contenders, HEAVY, (server, _) -> {
-            Reading reading = Reading.of(load, server, Duration.ofSeconds(1));
-            return new double[] {
-                reading.perSecond(), reading.latencyMicros(50), reading.latencyMicros(99), reading.busyPercent()
-            };
-        });
     }
 }

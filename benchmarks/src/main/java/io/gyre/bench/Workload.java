@@ -20,6 +20,7 @@ record Workload(String name, String description, List<Metric> metrics, boolean r
                         EchoWorkloads.all(),
                         ClientWorkloads.all(),
                         ServerWorkloads.all(),
+                        BalanceWorkloads.all(),
                         List.of(Scaling.workload()),
                         LoopWorkloads.all())
                 .flatMap(List::stream)

@@ -12,24 +12,32 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Connections that arrive one by one. Every Nth is heavy: it asks for half a millisecond of work, again and again. The
- * others send a request now and then. It counts the heavy requests, and times the light ones.
+ * Connections that arrive one by one. Some, evenly spaced and beginning with the first, are heavy: they ask for work
+ * again and again. The others send a request now and then. It counts the heavy requests, and times the light ones.
+ *
+ * @param arrival how long they take to arrive
+ * @param settling the time from then until the measurement begins
  */
-public record Uneven(int connections, int everyNth) implements Load {
-    private static final Duration BETWEEN_ARRIVALS = Duration.ofMillis(100);
+public record Uneven(int connections, int heavyOnes, int workMicros, Duration arrival, Duration settling)
+        implements Load {
     private static final Duration BETWEEN_LIGHT_REQUESTS = Duration.ofMillis(10);
 
     @Override
     public void run(InetSocketAddress server, Duration length, Meter meter) throws IOException, InterruptedException {
-        var run = new Run(server, meter);
+        var run = new Run(meter);
         List<Future<Boolean>> clients = new ArrayList<>();
         try (var threads = Executors.newCachedThreadPool()) {
             try {
+                long start = System.nanoTime();
                 for (int i = 0; i < connections; i++) {
-                    boolean heavy = i % everyNth == 0;
-                    clients.add(threads.submit(() -> run.client(heavy)));
-                    Thread.sleep(BETWEEN_ARRIVALS);
+                    boolean heavy = heavyOnes > 0 && i % (connections / heavyOnes) == 0;
+                    // This thread connects, since the order of arrival decides each connection's loop.
+                    var caller = new Caller(server);
+                    clients.add(threads.submit(() -> run.client(caller, heavy ? workMicros : 0)));
+                    Thread.sleep(
+                            arrival.multipliedBy(i + 1).dividedBy(connections).minusNanos(System.nanoTime() - start));
                 }
+                Thread.sleep(settling);
                 meter.start();
                 run.heavyRequests.reset();
                 run.measuring.set(true);
@@ -50,20 +58,19 @@ public record Uneven(int connections, int everyNth) implements Load {
         final AtomicBoolean measuring = new AtomicBoolean();
         final AtomicBoolean over = new AtomicBoolean();
         final LongAdder heavyRequests = new LongAdder();
-        private final InetSocketAddress server;
         private final Meter meter;
 
-        Run(InetSocketAddress server, Meter meter) {
-            this.server = server;
+        Run(Meter meter) {
             this.meter = meter;
         }
 
-        boolean client(boolean heavy) throws IOException, InterruptedException {
-            try (var caller = new Caller(server)) {
+        boolean client(Caller caller, int workMicros) throws IOException, InterruptedException {
+            String order = "work " + workMicros;
+            try (caller) {
                 while (!over.get()) {
                     long sent = System.nanoTime();
-                    caller.call(heavy ? "work 500" : "work 0", 1);
-                    if (heavy) {
+                    caller.call(order, 1);
+                    if (workMicros > 0) {
                         heavyRequests.increment();
                     } else {
                         record(System.nanoTime() - sent);

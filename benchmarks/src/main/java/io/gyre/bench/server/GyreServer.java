@@ -8,7 +8,6 @@ import io.gyre.channel.ServerBootstrap;
 import io.gyre.channel.UdpBootstrap;
 import io.gyre.channel.UdpChannel;
 import io.gyre.codec.Codecs;
-import io.gyre.loop.Chooser;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.WaitStrategy;
 import io.gyre.transport.Transport;
@@ -33,16 +32,7 @@ public final class GyreServer {
         Server server = switch (args[1]) {
             case "wait" -> serve(loops.waitStrategy(strategy(args[2])).build(), "raw");
             case "uncoalesced" -> serve(loops.coalesceReads(Duration.ZERO).build(), "raw");
-            case "choose" -> {
-                Chooser chooser = args[2].equals("leastLoaded") ? Chooser.leastLoaded() : Chooser.roundRobin();
-                yield new ServerBootstrap()
-                        .group(
-                                oneLoop(args[0]).build(),
-                                loops.threads(2).chooser(chooser).build())
-                        .childPipeline(Orders::build)
-                        .bind("127.0.0.1", 0)
-                        .sync();
-            }
+            case "two" -> TwoLoops.serve(args[0], args[2], args[3]);
             default -> serve(loops.build(), args[1]);
         };
         Tether.announce(server.port());

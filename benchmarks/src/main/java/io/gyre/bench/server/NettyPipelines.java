@@ -44,6 +44,8 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
         switch (name) {
             case "raw" -> {}
             case "lines" -> pipeline.addLast(new LineBasedFrameDecoder(MOST_BYTES), Text.DECODER, Text.ENCODER);
+            case "orders" ->
+                pipeline.addLast(new LineBasedFrameDecoder(MOST_BYTES), Text.DECODER, Text.ENCODER, new Work());
             case "frames" -> addFrames(pipeline);
             case "fused-lines" -> pipeline.addLast(new FusedLines());
             case "fused-frames" -> pipeline.addLast(new FusedFrames());
@@ -62,6 +64,15 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
     private static final class Text {
         static final ChannelHandler DECODER = new StringDecoder(UTF_8);
         static final ChannelHandler ENCODER = new LineEncoder(LineSeparator.UNIX, UTF_8);
+    }
+
+    /** Carries out the one verb of {@link Orders} that Netty is given. */
+    private static final class Work extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object order) {
+            Orders.work(Integer.parseInt(((String) order).substring("work ".length())));
+            context.fireChannelRead(order);
+        }
     }
 
     /** No promise for a write, and one flush for a batch of reads. */

@@ -29,7 +29,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A Netty echo server with one loop. Arguments: {@code own|bridge TRANSPORT PIPELINE [KEY_STORE ENGINE]}. */
+/**
+ * A Netty echo server with one loop, or with a boss and two workers. Arguments: {@code own|two|bridge TRANSPORT PIPELINE
+ * [KEY_STORE ENGINE]}.
+ */
 public final class NettyServer {
     /** Netty at its best. By default it shuns Unsafe on Java 25, and has no allocator caches on a small heap. */
     public static final List<String> FLAGS = List.of(
@@ -42,7 +45,11 @@ public final class NettyServer {
     private NettyServer() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        ServerBootstrap server = args[0].equals("bridge") ? bridged(args[1]) : own(group(args[1], false), args[1]);
+        ServerBootstrap server = switch (args[0]) {
+            case "bridge" -> bridged(args[1]);
+            case "two" -> on(args[1]).group(group(args[1], false), group(2, args[1], false));
+            default -> on(args[1]).group(group(args[1], false));
+        };
         Channel listener = bind(server, args[2], args.length > 3 ? SelfSigned.netty(Path.of(args[3]), args[4]) : null);
         Tether.announce(((InetSocketAddress) listener.localAddress()).getPort());
         listener.closeFuture().sync();
@@ -59,17 +66,23 @@ public final class NettyServer {
 
     /** A group of one loop. */
     public static EventLoopGroup group(String transport, boolean daemon) {
+        return group(1, transport, daemon);
+    }
+
+    private static EventLoopGroup group(int loops, String transport, boolean daemon) {
         IoHandlerFactory handlers = switch (transport) {
             case "epoll" -> EpollIoHandler.newFactory();
             case "io_uring" -> IoUringIoHandler.newFactory(rings());
             default -> NioIoHandler.newFactory();
         };
-        return new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("netty", daemon), handlers);
+        return new MultiThreadIoEventLoopGroup(loops, new DefaultThreadFactory("netty", daemon), handlers);
     }
 
     /** Serves a pipeline on a {@link #group}, and returns the port. */
     public static int serve(EventLoopGroup group, String transport, String pipeline) throws InterruptedException {
-        return ((InetSocketAddress) bind(own(group, transport), pipeline, null).localAddress()).getPort();
+        return ((InetSocketAddress)
+                        bind(on(transport).group(group), pipeline, null).localAddress())
+                .getPort();
     }
 
     private static IoUringIoHandlerConfig rings() {
@@ -81,8 +94,8 @@ public final class NettyServer {
         return new IoUringIoHandlerConfig().setBufferRingConfig(buffers.build()).setRingSize(4096);
     }
 
-    private static ServerBootstrap own(EventLoopGroup group, String transport) {
-        ServerBootstrap server = new ServerBootstrap().group(group);
+    private static ServerBootstrap on(String transport) {
+        ServerBootstrap server = new ServerBootstrap();
         return switch (transport) {
             case "epoll" -> server.channel(EpollServerSocketChannel.class);
             case "io_uring" ->

@@ -17,14 +17,12 @@ final class Orders {
         return pipeline.add(Codecs.lines()).handle(Orders::carryOut);
     }
 
-    private static void carryOut(Channel<String> channel, String order) {
+    static void carryOut(Channel<String> channel, String order) {
         int space = order.indexOf(' ');
         int number = Integer.parseInt(order.substring(space + 1));
         switch (order.substring(0, space)) {
             case "work" -> {
-                for (long start = System.nanoTime(); System.nanoTime() - start < number * 1000L; ) {
-                    Thread.onSpinWait();
-                }
+                work(number);
                 channel.write(order);
             }
             case "writes" -> {
@@ -34,6 +32,12 @@ final class Orders {
             }
             case "timers" -> armTimers(channel, order, number);
             default -> throw new IllegalArgumentException("unknown order: " + order);
+        }
+    }
+
+    static void work(int micros) {
+        for (long start = System.nanoTime(); System.nanoTime() - start < micros * 1000L; ) {
+            Thread.onSpinWait();
         }
     }
 
