@@ -13,7 +13,7 @@ public final class ClientException extends IOException {
     public enum Reason {
         /** The deadline passed. If there was no connection, the cause is why the last attempt to connect failed. */
         TIMEOUT,
-        /** The connection ended, with the cause if it had one. */
+        /** The connection ended, or could not be made by a pool that fails fast, with the cause if there was one. */
         CONNECTION_LOST,
         /** As many were waiting as {@link PoolSettings#maxWaiters()} allows. */
         OVERLOADED,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * The sole use of one pooled connection, until {@link #close()}, {@link #retire()} or {@link #abort}. Every lease must
+ * The sole use of one pooled connection, until {@link #close()}, {@link #retire()}, {@link #detach()} or {@link #abort}. Every lease must
  * be ended by one of them, even if its connection has closed; the first counts, and later ones do nothing. Any thread
  * may call any method, and none blocks.
  *
@@ -60,6 +60,17 @@ public final class Lease<C> implements AutoCloseable {
             pooled.prove();
             pooled.retire();
             pooled.release(weight);
+        }
+    }
+
+    /**
+     * Takes the connection out of the pool and leaves it open, as after a switch of protocol. The pool may replace it at
+     * once, and never closes it or waits for it.
+     */
+    public void detach() {
+        if (ended.compareAndSet(false, true)) {
+            pooled.prove();
+            pooled.detach();
         }
     }
 

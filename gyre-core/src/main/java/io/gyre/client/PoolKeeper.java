@@ -1,6 +1,7 @@
 package io.gyre.client;
 
 import static io.gyre.client.ClientException.Reason.CLOSED;
+import static io.gyre.client.ClientException.Reason.CONNECTION_LOST;
 import static io.gyre.client.ClientException.Reason.OVERLOADED;
 import static io.gyre.client.ClientException.Reason.TIMEOUT;
 
@@ -149,6 +150,13 @@ final class PoolKeeper<C> {
         return kind.open().apply(loop);
     }
 
+    void attemptFailed(Throwable cause) {
+        backoff.recordFailure(cause);
+        if (settings.failsFast() && count(slot -> slot.isOpening() || slot.usable() != null) == 0) {
+            waiters.failAll(CONNECTION_LOST, "connecting failed with " + cause, cause);
+        }
+    }
+
     boolean hasMoreThanMinimum() {
         return usable.size() > settings.minConnections();
     }
@@ -191,7 +199,7 @@ final class PoolKeeper<C> {
             state = State.DRAINING;
         }
         if (state == State.STOPPING || home.loop().isShuttingDown()) {
-            waiters.failAll(IS_CLOSED, backoff.lastFailure());
+            waiters.failAll(CLOSED, IS_CLOSED, backoff.lastFailure());
         }
         if (state == State.OPEN || (state == State.DRAINING && hasWaiters())) {
             openWhatIsNeeded();

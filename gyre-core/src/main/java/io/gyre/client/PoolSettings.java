@@ -18,6 +18,7 @@ public final class PoolSettings {
         private Duration maxAge = Duration.ofNanos(Long.MAX_VALUE);
         private Duration firstBackoff = Duration.ofMillis(50);
         private Duration longestBackoff = Duration.ofSeconds(5);
+        private boolean failsFast;
     }
 
     private final Values values;
@@ -77,6 +78,14 @@ public final class PoolSettings {
         return values.longestBackoff;
     }
 
+    /**
+     * {@return whether those that wait fail when an attempt to connect does, unless another connection is open or opening}
+     * By default they wait through further attempts, until their deadlines.
+     */
+    public boolean failsFast() {
+        return values.failsFast;
+    }
+
     /** {@return these settings with another {@link #minConnections()}} */
     public PoolSettings withMinConnections(int connections) {
         Arguments.between("minConnections", connections, 0, values.maxConnections);
@@ -115,6 +124,11 @@ public final class PoolSettings {
         });
     }
 
+    /** {@return these settings with another {@link #failsFast()}} */
+    public PoolSettings withFailFast(boolean on) {
+        return with(changed -> changed.failsFast = on);
+    }
+
     private PoolSettings with(Consumer<Values> change) {
         var copy = new Values();
         copy.maxConnections = values.maxConnections;
@@ -125,6 +139,7 @@ public final class PoolSettings {
         copy.maxAge = values.maxAge;
         copy.firstBackoff = values.firstBackoff;
         copy.longestBackoff = values.longestBackoff;
+        copy.failsFast = values.failsFast;
         change.accept(copy);
         return new PoolSettings(copy);
     }

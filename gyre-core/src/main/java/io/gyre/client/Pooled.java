@@ -20,6 +20,7 @@ final class Pooled<C> {
     private volatile long idleSince;
     private volatile boolean proven;
     private volatile boolean hasWaited;
+    private volatile boolean detached;
 
     Pooled(Ready<C> ready, PoolKeeper<C> keeper) {
         connection = ready.connection();
@@ -86,6 +87,16 @@ final class Pooled<C> {
     /** Stops new reservations. Those that exist run their course. */
     void retire() {
         state.accumulateAndGet(RETIRED, (word, bit) -> word | bit);
+    }
+
+    /** Gives the connection to its user. Its weight stays reserved, so that the pool never finds it unused and closes it. */
+    void detach() {
+        detached = true;
+        keeper.requestUpdate();
+    }
+
+    boolean isDetached() {
+        return detached;
     }
 
     boolean isRetired() {

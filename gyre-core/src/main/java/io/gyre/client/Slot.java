@@ -82,7 +82,7 @@ final class Slot<C> {
     private void timeOut() {
         if (state == State.OPENING && attempt.cancel(true)) {
             state = State.CALLED_OFF;
-            backoff.recordFailure(new SocketTimeoutException(
+            keeper.attemptFailed(new SocketTimeoutException(
                     "a connection was not ready within connectTimeout = " + settings.connectTimeout()));
         }
     }
@@ -93,10 +93,11 @@ final class Slot<C> {
         if (failure == null) {
             adopt(attempt.resultNow());
         } else {
-            if (state == State.OPENING) {
-                backoff.recordFailure(failure);
-            }
+            boolean wanted = state == State.OPENING;
             state = State.EMPTY;
+            if (wanted) {
+                keeper.attemptFailed(failure);
+            }
         }
         keeper.update();
         if (pooled != null) {
@@ -157,12 +158,17 @@ final class Slot<C> {
 
     /** Aborts the connection after a delay. The timer is the channel's, which may outlive the pool's own loop. */
     void abortIn(long nanos, ClientException cause) {
-        if (pooled != null) {
-            Channel<?> channel = pooled.channel();
+        Pooled<C> connection = pooled;
+        if (connection != null) {
+            Runnable abort = () -> {
+                if (!connection.isDetached()) {
+                    connection.channel().abort(cause);
+                }
+            };
             if (nanos <= 0) {
-                channel.abort(cause);
+                abort.run();
             } else {
-                var _ = channel.schedule(() -> channel.abort(cause), Duration.ofNanos(nanos));
+                var _ = connection.channel().schedule(abort, Duration.ofNanos(nanos));
             }
         }
     }
@@ -183,6 +189,10 @@ final class Slot<C> {
     boolean advance(boolean awaitUsers) {
         if (pooled == null) {
             return state == State.EMPTY || (state == State.CALLED_OFF && !awaitUsers);
+        }
+        if (pooled.isDetached()) {
+            retire();
+            return true;
         }
         if (state == State.LOST || state == State.CLOSED) {
             if (awaitUsers && !pooled.isUnused()) {

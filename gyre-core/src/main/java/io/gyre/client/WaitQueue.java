@@ -1,7 +1,5 @@
 package io.gyre.client;
 
-import static io.gyre.client.ClientException.Reason.CLOSED;
-
 import io.gyre.loop.EventLoop;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
@@ -68,10 +66,10 @@ final class WaitQueue<C> {
         return weight;
     }
 
-    void failAll(String message, @Nullable Throwable cause) {
+    void failAll(ClientException.Reason reason, String message, @Nullable Throwable cause) {
         for (Waiter<C> waiter = oldest(); waiter != null; waiter = oldest()) {
             remove(waiter);
-            waiter.fail(CLOSED, message, cause);
+            waiter.fail(reason, message, cause);
         }
     }
 }

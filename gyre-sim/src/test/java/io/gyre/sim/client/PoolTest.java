@@ -21,6 +21,7 @@ import io.gyre.loop.LoopFuture;
 import io.gyre.sim.Simulation;
 import io.gyre.sim.SimulationTest;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +70,34 @@ class PoolTest {
             assertThat(queue).noneMatch(LoopFuture::isDone);
         }
         assertThat(db.accepted()).isEqualTo(2);
+    }
+
+    @SimulationTest(seeds = 10)
+    void aDetachedConnectionIsReplacedAndOutlastsThePool(Simulation sim) throws Exception {
+        var pool = pool(new Remote(sim), PoolSettings.of(1));
+        var lease = pool.borrow(MINUTE).sync();
+        Channel<String> detached = lease.connection();
+        var next = pool.borrow(MINUTE);
+        lease.detach();
+        assertThat(next.sync().connection()).isNotSameAs(detached);
+        pool.shutdownGracefully(SECOND).sync();
+        sim.runFor(MINUTE.multipliedBy(10));
+        assertThat(detached.isOpen()).isTrue();
+    }
+
+    @SimulationTest(seeds = 10)
+    void aPoolThatFailsFastDoesSoOnlyWhenItHasNoConnection(Simulation sim) throws Exception {
+        var pool = pool(new Remote(sim), PoolSettings.of(2).withFailFast(true));
+        var held = pool.borrow(MINUTE).sync();
+        sim.faults().refusedConnects(1);
+        var waiting = pool.borrow(MINUTE);
+        sim.runFor(ofSeconds(10));
+        assertThat(waiting.isDone()).isFalse();
+        held.retire();
+        assertThatThrownBy(waiting::sync)
+                .hasCauseInstanceOf(ConnectException.class)
+                .hasMessageContaining("nothing was sent");
+        assertThat(sim.elapsed()).isLessThan(ofSeconds(20));
     }
 
     @SimulationTest(seeds = 5)
