@@ -4,11 +4,14 @@ import io.gyre.buffer.Bytes;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.Promise;
 import java.io.InputStream;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A body that is all in memory. */
 final class BytesBody extends Body {
+    /** A large body is read in pieces, so that sending it cannot overfill a write queue. */
+    private static final int PIECE_BYTES = 256 * 1024;
+
     private final Bytes bytes;
 
     /** The loop that received it, if one did. */
@@ -35,12 +38,18 @@ final class BytesBody extends Body {
 
     @Override
     BodyReader reader(EventLoop loop) {
-        AtomicBoolean taken = new AtomicBoolean(bytes.isEmpty());
+        AtomicInteger position = new AtomicInteger();
         return new BodyReader(this, () -> {
             Promise<@Nullable Bytes> piece = loop.newPromise();
-            piece.succeed(taken.getAndSet(true) ? null : bytes);
+            int from = position.getAndUpdate(at -> at + pieceSizeAt(at));
+            int size = pieceSizeAt(from);
+            piece.succeed(size == 0 ? null : size == bytes.size() ? bytes : bytes.slice(from, size));
             return piece;
         });
+    }
+
+    private int pieceSizeAt(int position) {
+        return Math.min(bytes.size() - position, PIECE_BYTES);
     }
 
     @Override

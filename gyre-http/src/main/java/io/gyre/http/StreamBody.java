@@ -110,9 +110,14 @@ final class StreamBody extends Body {
         }
         reading = null;
         if (!pieces.isEmpty()) {
-            if (read.succeed(pieces.element())) {
-                weight -= pieces.remove().size() + PIECE_OVERHEAD;
+            // Once the loop has ended, the listener runs in place and reads again, so the piece must be gone by then.
+            Bytes piece = pieces.remove();
+            weight -= piece.size() + PIECE_OVERHEAD;
+            if (read.succeed(piece)) {
                 wakeProducer();
+            } else {
+                pieces.addFirst(piece);
+                weight += piece.size() + PIECE_OVERHEAD;
             }
         } else if (state == State.FAILED) {
             read.fail(requireNonNull(failure));
