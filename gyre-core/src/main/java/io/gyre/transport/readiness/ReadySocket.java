@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.driver.Driver;
 import io.gyre.driver.Socket;
+import io.gyre.transport.socket.OnRawSocket;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.SocketFaults;
 import java.io.IOException;
-import java.net.SocketAddress;
-import java.net.SocketOption;
 import java.nio.channels.ClosedChannelException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <L> who gets its events
  */
-abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
+abstract class ReadySocket<L extends Socket.Listener> implements OnRawSocket<L> {
     // What the poller has reported, and no call has yet disproved.
     static final int READABLE = Poller.READABLE;
     static final int WRITABLE = Poller.WRITABLE;
@@ -304,22 +303,7 @@ abstract class ReadySocket<L extends Socket.Listener> implements Socket<L> {
     }
 
     @Override
-    public <T> void setOption(SocketOption<T> option, T value) throws IOException {
-        raw.setOption(option, value);
-    }
-
-    @Override
-    public final <T> T getOption(SocketOption<T> option) throws IOException {
-        return raw.getOption(option);
-    }
-
-    @Override
-    public final @Nullable SocketAddress localAddress() throws IOException {
-        return raw.localAddress();
-    }
-
-    @Override
-    public final int share() throws IOException {
-        return raw.share();
+    public final RawSocket raw() {
+        return raw;
     }
 }

@@ -10,6 +10,8 @@ import io.gyre.transport.socket.NoBufferSpaceException;
 import io.gyre.transport.socket.PendingConnect;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.RawStream;
+import io.gyre.transport.socket.SendSources;
+import io.gyre.transport.socket.SendSources.FilePart;
 import io.gyre.transport.socket.SocketFaults;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
@@ -24,17 +26,15 @@ import java.nio.channels.NotYetConnectedException;
 import org.jspecify.annotations.Nullable;
 
 /** A TCP or Unix domain connection on the readiness driver. */
-final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements StreamSocket, RawStream {
+final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements RawStream {
     private static final int RECEIVES_PER_TURN = 4;
-
-    private record Region(OpenFile file, long position) {}
 
     private @Nullable PendingConnect connect;
 
-    // The send in flight, of segments or of a file.
-    private @Nullable Segment first;
-    private @Nullable Region region;
-    private long bytes;
+    /** One of the {@link SendSources}, while a send is in flight. */
+    private @Nullable Object sendSource;
+
+    private long sendBytes;
 
     // A Unix domain receive stops short at a message that carries descriptors, whatever is behind it.
     private ReadyStream(RawSocket raw, int flags) {
@@ -47,11 +47,6 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
 
     static ReadyStream accepted(RawSocket raw) {
         return new ReadyStream(raw, ACTIVE);
-    }
-
-    @Override
-    public RawSocket raw() {
-        return raw;
     }
 
     /** macOS refuses every option once a connection has been reset. The next receive or send reports the reset. */
@@ -73,11 +68,6 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
         } catch (SocketException e) {
             return false;
         }
-    }
-
-    @Override
-    public void bind(SocketAddress local) throws IOException {
-        raw.bind(local);
     }
 
     @Override
@@ -207,39 +197,30 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
     }
 
     @Override
-    public long send(Segment data, long count) throws IOException {
-        checkConnected();
-        checkCanSend();
-        long sent = trySend(data, null, count);
-        if (sent == IN_FLIGHT) {
-            first = data;
-            bytes = count;
-            awaitRoom();
-        }
-        return sent;
+    public long send(Segment first, long bytes) throws IOException {
+        return startSend(first, bytes);
     }
 
     @Override
-    public long sendFile(OpenFile file, long position, long count) throws IOException {
+    public long sendFile(OpenFile file, long position, long bytes) throws IOException {
+        return startSend(new FilePart(file, position), bytes);
+    }
+
+    private long startSend(Object source, long bytes) throws IOException {
         checkConnected();
         checkCanSend();
-        Region wanted = new Region(file, position);
-        long sent = trySend(null, wanted, count);
+        long sent = trySend(source, bytes);
         if (sent == IN_FLIGHT) {
-            region = wanted;
-            bytes = count;
+            sendSource = source;
+            sendBytes = bytes;
             awaitRoom();
         }
         return sent;
     }
 
-    /** Sends from the segments or from the file, whichever is given. */
-    private long trySend(@Nullable Segment data, @Nullable Region part, long count) throws IOException {
-        Transfers transfers = driver().transfers();
+    private long trySend(Object source, long bytes) throws IOException {
         try {
-            return part == null
-                    ? transfers.send(raw, requireNonNull(data), count)
-                    : transfers.sendFile(raw, part.file, part.position, count);
+            return SendSources.send(driver().transfers(), raw, source, bytes);
         } catch (NoBufferSpaceException e) {
             backOff();
             return IN_FLIGHT;
@@ -249,7 +230,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
     private void resumeSend() {
         long sent;
         try {
-            sent = trySend(first, region, bytes);
+            sent = trySend(requireNonNull(sendSource), sendBytes);
         } catch (IOException e) {
             sendFinished();
             listener().sendFailed(e);
@@ -265,8 +246,7 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements St
 
     @Override
     void dropSend() {
-        first = null;
-        region = null;
+        sendSource = null;
     }
 
     private void checkConnected() {

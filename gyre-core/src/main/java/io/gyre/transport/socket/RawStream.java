@@ -1,6 +1,13 @@
 package io.gyre.transport.socket;
 
-/** A driver's stream that can give up the socket under it, for another driver to adopt. */
-public interface RawStream {
-    RawSocket raw();
+import io.gyre.driver.StreamSocket;
+import java.io.IOException;
+import java.net.SocketAddress;
+
+/** A driver's connection, which another driver can take the {@link RawSocket} from. */
+public interface RawStream extends OnRawSocket<StreamSocket.Listener>, StreamSocket {
+    @Override
+    default void bind(SocketAddress local) throws IOException {
+        raw().bind(local);
+    }
 }

@@ -7,10 +7,10 @@ import io.gyre.driver.Driver;
 import io.gyre.driver.Socket;
 import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.PosixSocket;
+import io.gyre.transport.socket.OnRawSocket;
+import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.SocketFaults;
 import java.io.IOException;
-import java.net.SocketAddress;
-import java.net.SocketOption;
 import java.nio.channels.ClosedChannelException;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * stays open until the last request has ended: closing would cancel nothing, and a queued request would meet whatever
  * got the number next.
  */
-abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L>
+abstract sealed class UringSocket<L extends Socket.Listener> implements OnRawSocket<L>
         permits UringStream, UringAcceptor, UringPackets {
     private enum SocketState {
         DETACHED,
@@ -120,23 +120,8 @@ abstract sealed class UringSocket<L extends Socket.Listener> implements Socket<L
     void onLeave() {}
 
     @Override
-    public final <T> void setOption(SocketOption<T> option, T value) throws IOException {
-        raw.setOption(option, value);
-    }
-
-    @Override
-    public final <T> T getOption(SocketOption<T> option) throws IOException {
-        return raw.getOption(option);
-    }
-
-    @Override
-    public final @Nullable SocketAddress localAddress() throws IOException {
-        return raw.localAddress();
-    }
-
-    @Override
-    public final int share() throws IOException {
-        return raw.share();
+    public final RawSocket raw() {
+        return raw;
     }
 
     @Override

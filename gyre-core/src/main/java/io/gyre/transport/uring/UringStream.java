@@ -11,6 +11,8 @@ import io.gyre.transport.posix.PosixSocket;
 import io.gyre.transport.socket.PendingConnect;
 import io.gyre.transport.socket.RawSocket;
 import io.gyre.transport.socket.RawStream;
+import io.gyre.transport.socket.SendSources;
+import io.gyre.transport.socket.SendSources.FilePart;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -27,13 +29,11 @@ import org.jspecify.annotations.Nullable;
  * buffer holds would use up the shared ones that way, in small pieces. So its socket changes to single receives, and
  * follows each with direct reads into large segments, which a stop ends at once.
  */
-final class UringStream extends UringSocket<StreamSocket.Listener> implements StreamSocket, RawStream {
+final class UringStream extends UringSocket<StreamSocket.Listener> implements RawStream {
     /** How many small receives in a row bring a socket back to multishot. */
     private static final byte SMALL_RECEIVES_TO_LEAVE_BULK = 8;
 
     private static final int DIRECT_READS = 4;
-
-    private record FilePart(OpenFile file, long position) {}
 
     private enum Check {
         NONE,
@@ -52,8 +52,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     /** How many more small receives it takes until the peer no longer counts as sending in bulk. */
     private byte bulkReceivesLeft;
 
-    // The send in flight is one or the other. Unless it is queued, it waits for room.
-    /** A {@link Segment} or a {@link FilePart}. They share a field, which saves every connection eight bytes. */
+    /** One of the {@link SendSources}, while a send is in flight. Unless that is queued, it waits for room. */
     private @Nullable Object sendSource;
 
     private long sendBytes;
@@ -65,16 +64,6 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     static UringStream accepted(RawSocket raw) {
         return new UringStream((PosixSocket) raw, true);
-    }
-
-    @Override
-    public RawSocket raw() {
-        return raw;
-    }
-
-    @Override
-    public void bind(SocketAddress local) throws IOException {
-        raw.bind(local);
     }
 
     @Override
@@ -291,13 +280,17 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
 
     @Override
     public long sendNow(Segment first, long bytes) throws IOException {
+        return sendDirectly(first, bytes);
+    }
+
+    private long sendDirectly(Object source, long bytes) throws IOException {
         checkConnected();
-        long sent = driverToSend(isSending()).transfers().send(raw, first, bytes);
+        long sent = SendSources.send(driverToSend(isSending()).transfers(), raw, source, bytes);
         if (sent > 0) {
             return sent;
         }
         changed();
-        return inFlight(first, bytes);
+        return inFlight(source, bytes);
     }
 
     @Override
@@ -305,24 +298,16 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
         return sendQueued;
     }
 
-    private long inFlight(Segment first, long bytes) {
-        sendSource = first;
+    private long inFlight(Object source, long bytes) {
+        sendSource = source;
         sendBytes = bytes;
         return IN_FLIGHT;
     }
 
     @Override
     public long sendFile(OpenFile file, long position, long bytes) throws IOException {
-        checkConnected();
         // The ring could only splice, through a pipe and a thread of the kernel's.
-        long sent = driverToSend(isSending()).transfers().sendFile(raw, file, position, bytes);
-        if (sent > 0) {
-            return sent;
-        }
-        sendSource = new FilePart(file, position);
-        sendBytes = bytes;
-        changed();
-        return IN_FLIGHT;
+        return sendDirectly(new FilePart(file, position), bytes);
     }
 
     private boolean isSending() {
@@ -370,10 +355,7 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements St
     private void retrySend() {
         long sent;
         try {
-            Transfers transfers = driver().transfers();
-            sent = sendSource instanceof FilePart part
-                    ? transfers.sendFile(raw, part.file, part.position, sendBytes)
-                    : transfers.send(raw, (Segment) requireNonNull(sendSource), sendBytes);
+            sent = SendSources.send(driver().transfers(), raw, requireNonNull(sendSource), sendBytes);
         } catch (IOException e) {
             dropSend();
             listener().sendFailed(e);
