@@ -43,6 +43,11 @@ public final class Buffer extends ByteSequence {
             }
 
             @Override
+            public void put(Bytes bytes, ByteBuffer into) {
+                into.put(bytes.array);
+            }
+
+            @Override
             protected void dropLease(Buffer buffer) {
                 buffer.lease = null;
             }

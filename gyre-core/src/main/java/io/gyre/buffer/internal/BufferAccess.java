@@ -3,6 +3,8 @@ package io.gyre.buffer.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
+import io.gyre.buffer.Bytes;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Gives Gyre's other packages the parts of a {@link Buffer} that its public API must not show. */
@@ -30,6 +32,9 @@ public abstract class BufferAccess {
 
     /** Puts another chain behind a lent buffer, so that an empty one can go back to its pool. */
     public abstract void bind(Buffer buffer, Chain chain);
+
+    /** Copies a value's bytes, without the view that {@link Bytes#asByteBuffer()} would allocate. */
+    public abstract void put(Bytes bytes, ByteBuffer into);
 
     /** Lets anybody use a buffer from now on. It must be on the heap. */
     protected abstract void dropLease(Buffer buffer);

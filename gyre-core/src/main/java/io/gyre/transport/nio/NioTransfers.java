@@ -1,6 +1,7 @@
 package io.gyre.transport.nio;
 
 import io.gyre.buffer.Bytes;
+import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
@@ -175,7 +176,7 @@ final class NioTransfers implements Transfers {
         // Given heap memory, the JDK would copy it to a direct buffer that the thread then keeps.
         Segment segment = pool.take(size);
         try {
-            segment.roomView().put(packet.payload().asByteBuffer());
+            BufferAccess.get().put(packet.payload(), segment.roomView());
             return socket.send(segment.bytesView(size), packet.target()) ? 1 : 0;
         } finally {
             segment.release();

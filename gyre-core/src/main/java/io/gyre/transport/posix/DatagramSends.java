@@ -1,5 +1,6 @@
 package io.gyre.transport.posix;
 
+import io.gyre.buffer.internal.BufferAccess;
 import io.gyre.driver.PacketSocket.Packet;
 import io.gyre.transport.socket.Transfers;
 import java.io.IOException;
@@ -81,7 +82,7 @@ final class DatagramSends {
         int bytes = (count - 1) * size + packets.get(from + count - 1).payload().size();
         ByteBuffer room = batch.add(bytes, nameBytes, controlBytes).roomView();
         for (int i = from; i < from + count; i++) {
-            room.put(packets.get(i).payload().asByteBuffer());
+            BufferAccess.get().put(packets.get(i).payload(), room);
         }
         batch.datagrams[message] = count;
         return count;
