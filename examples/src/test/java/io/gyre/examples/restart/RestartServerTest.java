@@ -43,8 +43,13 @@ class RestartServerTest {
     /** Returns the port, once the new process accepts on it. */
     private int start(int port) throws IOException {
         processes.add(Tools.start(Tools.example("restart", port, 100)));
-        String ready = processes.getLast().inputReader().readLine();
-        assertThat(ready).startsWith("restart listening");
+        String ready = processes
+                .getLast()
+                .inputReader()
+                .lines()
+                .filter(line -> line.startsWith("restart listening"))
+                .findFirst()
+                .orElseThrow();
         return Integer.parseInt(ready.replaceAll(".*:([0-9]+) .*", "$1"));
     }
 
