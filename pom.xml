@@ -23,6 +23,7 @@
     <module>gyre-http</module>
     <module>gyre-netty</module>
     <module>gyre-micrometer</module>
+    <module>gyre-spring-boot-starter</module>
     <module>gyre-cli</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -40,6 +41,8 @@
     <surefire.timeout>1200</surefire.timeout>
     <netty.version>4.2.21.Final</netty.version>
     <tcnative.version>2.0.85.Final</tcnative.version>
+    <reactor-netty.version>1.4.0</reactor-netty.version>
+    <vertx.version>5.2.3</vertx.version>
     <junit.version>6.1.3</junit.version>
   </properties>
 

@@ -38,6 +38,61 @@
       <artifactId>netty-transport</artifactId>
     </dependency>
     <dependency>
+      <!-- For DomainSocketAddress. Despite its name, it has no native code. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-unix-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-base</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.netty</groupId>
+      <artifactId>reactor-netty-core</artifactId>
+      <version>${reactor-netty.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+      <version>${vertx.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <!-- Without these two, the compiler warns of the annotations in Vert.x's classes. -->
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-codegen-api</artifactId>
+      <version>${vertx.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-codegen-json</artifactId>
+      <version>${vertx.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.gyre</groupId>
+      <artifactId>gyre-sim</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-mqtt</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-redis</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-stomp</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.gyre</groupId>
       <artifactId>gyre-core</artifactId>
       <type>test-jar</type>
@@ -57,7 +112,7 @@
     <dependency>
       <groupId>io.projectreactor.netty</groupId>
       <artifactId>reactor-netty-http</artifactId>
-      <version>1.4.0</version>
+      <version>${reactor-netty.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -92,6 +147,9 @@
       <id>netty-suite</id>
       <properties>
         <unbuilt.tests>none</unbuilt.tests>
+        <!-- The bridge's own tests run again on the oldest Netty that it supports, and once on one that it refuses. -->
+        <netty.oldest>4.2.0.Final</netty.oldest>
+        <netty.refused>4.1.138.Final</netty.refused>
         <suite.classes>**/suite/*Suite$*</suite.classes>
         <suite.jvm>${project.basedir}/src/test/loopback/bin/java</suite.jvm>
         <!-- The host that never answers is a listener of the suite's own, and names come from a file. -->
@@ -128,6 +186,68 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <executions>
+              <execution>
+                <id>oldest-netty</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>Gyre*Test,NettyCodecsTest,NettyVersionTest</includes>
+                  <systemPropertyVariables>
+                    <gyre.test.netty>${netty.oldest}</gyre.test.netty>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>io.netty:*</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-handler</artifactId>
+                      <version>${netty.oldest}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-codec-compression</artifactId>
+                      <version>${netty.oldest}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-codec-mqtt</artifactId>
+                      <version>${netty.oldest}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-codec-redis</artifactId>
+                      <version>${netty.oldest}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-codec-stomp</artifactId>
+                      <version>${netty.oldest}</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                  <reportsDirectory>${project.build.directory}/suite-reports/oldest-netty</reportsDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>refused-netty</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>NettyVersionTest</includes>
+                  <systemPropertyVariables>
+                    <gyre.test.netty>${netty.refused}</gyre.test.netty>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>io.netty:*</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-transport</artifactId>
+                      <version>${netty.refused}</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                  <reportsDirectory>${project.build.directory}/suite-reports/refused-netty</reportsDirectory>
+                </configuration>
+              </execution>
               <execution>
                 <id>suite-nio</id>
                 <goals>

@@ -14,7 +14,9 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -40,8 +42,11 @@ final class Listing {
                 .filter(field -> !field.isEnumConstant())
                 .forEach(field -> members.add(field(field)));
         visible(type, Stream.of(type.getDeclaredConstructors())).forEach(made -> members.add(executable(made)));
+        // The sort is stable, so an override comes before the hidden superclass's method that it replaces.
+        Set<String> signatures = new HashSet<>();
         visible(type, parts.stream().flatMap(part -> Stream.of(part.getDeclaredMethods())))
                 .filter(method -> !(type.isEnum() && method.getName().matches("values|valueOf")))
+                .filter(method -> signatures.add(method.getName() + Arrays.toString(method.getParameterTypes())))
                 .forEach(method -> members.add(executable(method)));
         members.stream().distinct().forEach(member -> lines.add("    " + member));
         return lines;
@@ -72,7 +77,10 @@ final class Listing {
         line.append(join(" extends ", supertypes, ""));
         if (!type.isAnnotation()) {
             var interfaces = parts.stream().flatMap(part -> Stream.of(part.getAnnotatedInterfaces()));
-            line.append(join(type.isInterface() ? " extends " : " implements ", sorted(interfaces), ""));
+            line.append(join(
+                    type.isInterface() ? " extends " : " implements ",
+                    sorted(interfaces).distinct(),
+                    ""));
         }
         if (type.isSealed()) {
             var permitted = Stream.of(type.getPermittedSubclasses())

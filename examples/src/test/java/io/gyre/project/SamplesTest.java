@@ -27,7 +27,12 @@ class SamplesTest {
 
     /** What samples may name besides Gyre's exported packages and {@code java.base}. */
     private static final List<String> IMPORTS = List.of(
-            "io.grpc.netty.*", "io.micrometer.core.instrument.MeterRegistry", "reactor.netty.resources.LoopResources");
+            "io.grpc.netty.*",
+            "io.micrometer.core.instrument.MeterRegistry",
+            "io.netty.handler.codec.compression.*",
+            "io.netty.handler.codec.mqtt.*",
+            "io.vertx.core.Vertx",
+            "org.springframework.context.annotation.Bean");
 
     @Test
     void everySampleCompiles() throws IOException {

@@ -12,14 +12,10 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.EventLoop;
-import io.netty.channel.socket.SocketProtocolFamily;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
-import java.nio.channels.UnresolvedAddressException;
-import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -27,15 +23,15 @@ import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the three channels share: getting a socket, joining a loop and leaving it, by closing or to move to another.
+ * What all channels share: getting a socket, joining a loop and leaving it, by closing or to move to another.
  * It has no type parameter for the kind of socket, which would put an internal type in their exported signatures.
  */
 abstract class BridgedChannel extends AbstractChannel {
     final SocketHolder holder = new SocketHolder();
 
     // Kept here, because any thread may ask, also after the socket has closed.
-    volatile @Nullable InetSocketAddress local;
-    volatile @Nullable InetSocketAddress remote;
+    volatile @Nullable SocketAddress local;
+    volatile @Nullable SocketAddress remote;
 
     private final @Nullable ProtocolFamily family;
 
@@ -50,12 +46,7 @@ abstract class BridgedChannel extends AbstractChannel {
     /** A channel whose socket will be of this family, or of the widest if that is null. */
     BridgedChannel(@Nullable ProtocolFamily family) {
         super(null);
-        this.family = family instanceof SocketProtocolFamily netty ? netty.toJdkFamily() : family;
-        if (family != null
-                && this.family != StandardProtocolFamily.INET
-                && this.family != StandardProtocolFamily.INET6) {
-            throw new IllegalArgumentException("the family must be INET or INET6, not " + family);
-        }
+        this.family = family;
     }
 
     BridgedChannel(BridgedChannel parent, Socket<?> accepted) throws IOException {
@@ -119,7 +110,7 @@ abstract class BridgedChannel extends AbstractChannel {
     }
 
     final void resumeWriting() {
-        ((BridgedChannel.BridgedUnsafe) unsafe()).flush0();
+        bridgedUnsafe().flush0();
     }
 
     /** Closes without passing through the handlers. */
@@ -168,19 +159,23 @@ abstract class BridgedChannel extends AbstractChannel {
         return promise;
     }
 
-    /** Refuses an address with the exceptions that Netty's users expect. */
-    static InetSocketAddress resolved(SocketAddress address) {
-        if (!(address instanceof InetSocketAddress inet)) {
-            throw new UnsupportedAddressTypeException();
-        }
-        if (inet.isUnresolved()) {
-            throw new UnresolvedAddressException();
-        }
-        return inet;
+    /** The address as a driver takes it, or an exception if this channel cannot use it. */
+    final SocketAddress forDriver(SocketAddress address) {
+        return family == StandardProtocolFamily.UNIX ? Addresses.unix(address) : Addresses.resolved(address);
     }
 
-    final void recordLocalAddress() throws IOException {
-        local = (InetSocketAddress) holder.socket().localAddress();
+    /** Notes the socket's own address, in the class of one that the user gave. */
+    final void recordLocalAddress(@Nullable SocketAddress given) throws IOException {
+        local = Addresses.inClassOf(given, holder.socket().localAddress());
+    }
+
+    @Override
+    public final Unsafe unsafe() {
+        return bridgedUnsafe().front;
+    }
+
+    final BridgedUnsafe bridgedUnsafe() {
+        return (BridgedUnsafe) super.unsafe();
     }
 
     @Override
@@ -189,12 +184,12 @@ abstract class BridgedChannel extends AbstractChannel {
     }
 
     @Override
-    public @Nullable InetSocketAddress localAddress() {
+    public @Nullable SocketAddress localAddress() {
         return local;
     }
 
     @Override
-    public @Nullable InetSocketAddress remoteAddress() {
+    public @Nullable SocketAddress remoteAddress() {
         return remote;
     }
 
@@ -248,8 +243,8 @@ abstract class BridgedChannel extends AbstractChannel {
 
     @Override
     protected void doBind(SocketAddress address) throws IOException {
-        holder.socket().bind(resolved(address));
-        recordLocalAddress();
+        holder.socket().bind(forDriver(address));
+        recordLocalAddress(address);
     }
 
     @Override
@@ -350,6 +345,14 @@ abstract class BridgedChannel extends AbstractChannel {
 
     /** The part of {@link Channel.Unsafe} that does not depend on the kind of socket. */
     abstract class BridgedUnsafe extends AbstractUnsafe {
+        /** What Netty calls. Up to 4.2.10 the inherited {@code deregister} is final, so this intercepts it. */
+        private final Unsafe front = new ForwardingUnsafe(this) {
+            @Override
+            public void deregister(ChannelPromise promise) {
+                detachThenDeregister(promise);
+            }
+        };
+
         @Override
         protected final void flush0() {
             if (!isSending()) {
@@ -358,13 +361,12 @@ abstract class BridgedChannel extends AbstractChannel {
         }
 
         /** Waits for the driver to let go, so that no event from the old loop can follow a move to another. */
-        @Override
-        public final void deregister(ChannelPromise promise) {
+        private void detachThenDeregister(ChannelPromise promise) {
             Registration current = registration;
             if (current == null || !isOpen()) {
-                super.deregister(promise);
+                deregister(promise);
             } else if (promise.setUncancellable()) {
-                current.afterwards.add(() -> super.deregister(promise));
+                current.afterwards.add(() -> deregister(promise));
                 current.leaving = true;
                 holder.socket().detach();
             }

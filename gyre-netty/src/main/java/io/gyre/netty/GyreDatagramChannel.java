@@ -43,12 +43,22 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
 
     /** A channel of the family {@code INET} or {@code INET6}, as the JDK or Netty names it. */
     public GyreDatagramChannel(ProtocolFamily family) {
-        super(family);
+        super(Addresses.ipFamily(family));
     }
 
     @Override
     public DatagramChannelConfig config() {
         return config;
+    }
+
+    @Override
+    public @Nullable InetSocketAddress localAddress() {
+        return (InetSocketAddress) local;
+    }
+
+    @Override
+    public @Nullable InetSocketAddress remoteAddress() {
+        return (InetSocketAddress) remote;
     }
 
     @Override
@@ -164,7 +174,7 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
 
     private NetworkInterface usualInterface() throws SocketException {
         NetworkInterface via = config.getNetworkInterface();
-        InetSocketAddress address = local;
+        InetSocketAddress address = localAddress();
         if (via == null && address != null) {
             via = NetworkInterface.getByInetAddress(address.getAddress());
         }
@@ -193,9 +203,9 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
             if (from != null) {
                 doBind(from);
             }
-            socket().connect(resolved(target));
-            remote = socket().remoteAddress();
-            recordLocalAddress();
+            socket().connect(Addresses.resolved(target));
+            remote = Addresses.peer(target, socket().remoteAddress());
+            recordLocalAddress(target);
         } catch (IOException | RuntimeException e) {
             promise.tryFailure(e);
             closeNow();
@@ -218,7 +228,7 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
     protected void doDisconnect() throws IOException {
         socket().disconnect();
         remote = null;
-        recordLocalAddress();
+        recordLocalAddress(local);
     }
 
     @Override
@@ -275,7 +285,7 @@ public final class GyreDatagramChannel extends BridgedChannel implements Datagra
             handle.attemptedBytesRead(count);
             handle.lastBytesRead(count);
             buffer.writeBytes(arrival.payload.asByteBuffer().limit(count));
-            return new DatagramPacket(buffer, local, arrival.sender);
+            return new DatagramPacket(buffer, localAddress(), arrival.sender);
         }
     }
 

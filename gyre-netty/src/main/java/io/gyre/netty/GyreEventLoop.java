@@ -160,9 +160,9 @@ public final class GyreEventLoop extends AbstractEventLoop {
     }
 
     private io.netty.channel.EventLoop loopFor(Channel channel) {
-        return channel instanceof GyreSocketChannel child
+        return channel instanceof StreamChannel child
                         && child.isAdoptable()
-                        && channel.parent() instanceof GyreServerSocketChannel server
+                        && channel.parent() instanceof ListeningChannel server
                 ? server.loopForChild(this)
                 : this;
     }

@@ -21,12 +21,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /**
  * A Netty event loop group whose loops are Gyre's. It takes this package's channels, and {@link #gyre()} runs native Gyre
  * code on the same threads. Any thread may call any method.
  */
 public final class GyreEventLoopGroup extends AbstractEventLoopGroup {
+    /** The names that the JDK gives a platform thread and a virtual one by default. */
+    private static final Pattern UNNAMED = Pattern.compile("Thread-\\d+|");
+
     // Filled before any loop can have a task, and so before any has a thread.
     private final Map<EventLoop, GyreEventLoop> loops = new LinkedHashMap<>();
     private final EventLoopGroup group;
@@ -49,9 +53,11 @@ public final class GyreEventLoopGroup extends AbstractEventLoopGroup {
 
     /**
      * A group with these settings, and threads from a factory that replaces the builder's. Netty's allocator caches work
-     * on any thread, and are quickest on a {@link FastThreadLocalThread}.
+     * on any thread, and are quickest on a {@link FastThreadLocalThread}. A thread that the factory has
+     * not named gets its loop's name.
      */
     public GyreEventLoopGroup(EventLoopGroup.Builder builder, ThreadFactory threads) {
+        NettyVersion.require();
         group = Loops.wrapRuns(builder.threadFactory(threads), this::run).build();
         for (EventLoop loop : group) {
             loops.put(loop, new GyreEventLoop(this, loop));
@@ -68,17 +74,14 @@ public final class GyreEventLoopGroup extends AbstractEventLoopGroup {
 
     /** Netty's allocators keep a cache only for a thread that names its executor and promises to clean up. */
     private void run(EventLoop loop, Runnable body) {
-        if (Thread.currentThread() instanceof LoopThread thread) {
+        Thread thread = Thread.currentThread();
+        if (UNNAMED.matcher(thread.getName()).matches()) {
             thread.setName(loop.name());
         }
         // The builder may have gone on to build a group of its own.
         GyreEventLoop executor = loops.get(loop);
         Runnable mapped = executor == null ? body : ThreadExecutorMap.apply(body, executor);
-        if (FastThreadLocalThread.currentThreadHasFastThreadLocal()) {
-            mapped.run();
-        } else {
-            FastThreadLocalThread.runWithFastThreadLocal(mapped);
-        }
+        NettyVersion.runWithThreadLocals(mapped);
     }
 
     /** {@return the same loops as a Gyre group} Shutting either down shuts down both. */

@@ -40,7 +40,7 @@ final class PacketWriter implements ChannelOutboundBuffer.MessageProcessor {
         if (message instanceof AddressedEnvelope<?, ?> envelope) {
             content = envelope.content();
             if (envelope.recipient() != null) {
-                BridgedChannel.resolved(envelope.recipient());
+                Addresses.resolved(envelope.recipient());
             }
         }
         if (content instanceof ByteBuf) {
@@ -102,7 +102,7 @@ final class PacketWriter implements ChannelOutboundBuffer.MessageProcessor {
             sentPackets = channel.socket().send(staged);
             if (channel.local == null) {
                 // Sending has bound it.
-                channel.recordLocalAddress();
+                channel.recordLocalAddress(null);
             }
             return sentPackets > 0;
         } catch (IOException | RuntimeException e) {

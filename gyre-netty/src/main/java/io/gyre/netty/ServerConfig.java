@@ -1,5 +1,6 @@
 package io.gyre.netty;
 
+import io.gyre.transport.TransportOptions;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.socket.ServerSocketChannelConfig;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class ServerConfig extends BridgedConfig<ServerSocketChannelConfig> implements ServerSocketChannelConfig {
     private volatile int backlog = NetUtil.SOMAXCONN;
 
-    ServerConfig(GyreServerSocketChannel channel) {
+    ServerConfig(ListeningChannel channel) {
         super(channel, new ServerChannelRecvByteBufAllocator());
     }
 
@@ -28,6 +29,9 @@ final class ServerConfig extends BridgedConfig<ServerSocketChannelConfig> implem
     @Override
     @Nullable
     SocketOption<?> socketOption(String name) {
+        if (name.equals("TCP_FASTOPEN")) {
+            return TransportOptions.TCP_FASTOPEN;
+        }
         return name.startsWith("TCP_") ? tcpOption(name) : super.socketOption(name);
     }
 

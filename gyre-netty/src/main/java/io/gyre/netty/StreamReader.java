@@ -21,7 +21,7 @@ final class StreamReader extends ReadLoop {
         REPORTED
     }
 
-    private final GyreSocketChannel stream;
+    private final StreamChannel stream;
     private final SegmentQueue waiting = new SegmentQueue();
     private InputEnd end = InputEnd.NOT_YET;
     private @Nullable IOException failure;
@@ -29,7 +29,7 @@ final class StreamReader extends ReadLoop {
     private boolean shutHere;
     private volatile boolean shut;
 
-    StreamReader(GyreSocketChannel stream) {
+    StreamReader(StreamChannel stream) {
         super(stream);
         this.stream = stream;
     }

@@ -24,7 +24,7 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
     /** A batch ends once it is this large, which is about the most that a socket takes at once. */
     private static final int BATCH_BYTES = 4 * 1024 * 1024;
 
-    private final GyreSocketChannel stream;
+    private final StreamChannel stream;
     private final SegmentQueue staged = new SegmentQueue();
     private int copyAllowance;
     private long expectedBytes;
@@ -37,7 +37,7 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     private volatile boolean shut;
 
-    StreamWriter(GyreSocketChannel stream) {
+    StreamWriter(StreamChannel stream) {
         this.stream = stream;
     }
 

@@ -1,8 +1,7 @@
 /**
- * Runs code written for Netty 4.2 on Gyre's loops, timers and transports. Give a bootstrap a
- * {@link io.gyre.netty.GyreEventLoopGroup} and one of {@link io.gyre.netty.GyreServerSocketChannel},
- * {@link io.gyre.netty.GyreSocketChannel} and {@link io.gyre.netty.GyreDatagramChannel}. Pipelines, buffers and futures
- * stay Netty's, and so do the rules on which thread may call what.
+ * Runs code written for Netty 4.2 on Gyre. Give a bootstrap a {@link io.gyre.netty.GyreEventLoopGroup} and one of this
+ * package's channels: pipelines, buffers and futures stay Netty's, and so do the rules on which thread may call what.
+ * Or use only Netty's codecs, in a pipeline of Gyre's, through {@link io.gyre.netty.NettyCodecs}.
  */
 @NullMarked
 package io.gyre.netty;

@@ -14,19 +14,23 @@ import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
+import io.netty.channel.Channel;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.unix.DomainSocketAddress;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** grpc-java's client and server, both on Gyre's loops. */
 class GrpcTest extends OnEachTransport {
@@ -59,25 +63,33 @@ class GrpcTest extends OnEachTransport {
         }
     }
 
-    @BeforeEach
-    void start() throws IOException {
-        var service = ServerServiceDefinition.builder("Test")
+    private static ServerServiceDefinition service() {
+        return ServerServiceDefinition.builder("Test")
                 .addMethod(ECHO, ServerCalls.asyncUnaryCall((request, replies) -> {
                     replies.onNext(request);
                     replies.onCompleted();
                 }))
                 .addMethod(ECHO_EACH, ServerCalls.<byte[], byte[]>asyncBidiStreamingCall(replies -> replies))
                 .build();
-        server = NettyServerBuilder.forAddress(Rig.ANY_PORT)
+    }
+
+    private void start() throws IOException {
+        start(Rig.ANY_PORT, GyreServerSocketChannel.class, GyreSocketChannel.class);
+    }
+
+    private void start(SocketAddress address, Class<? extends ServerChannel> listener, Class<? extends Channel> client)
+            throws IOException {
+        server = NettyServerBuilder.forAddress(address)
                 .bossEventLoopGroup(rig.group)
                 .workerEventLoopGroup(rig.group)
-                .channelType(GyreServerSocketChannel.class)
-                .addService(service)
+                .channelType(listener)
+                .addService(service())
                 .build()
                 .start();
         channel = NettyChannelBuilder.forAddress(server.getListenSockets().getFirst())
                 .eventLoopGroup(rig.group)
-                .channelType(GyreSocketChannel.class, InetSocketAddress.class)
+                .channelType(client, address.getClass())
+                .overrideAuthority("test")
                 .usePlaintext()
                 .build();
     }
@@ -92,6 +104,7 @@ class GrpcTest extends OnEachTransport {
 
     @Test
     void unaryCallsSmallAndLargerThanTheWindow() throws Exception {
+        start();
         for (int size : new int[] {0, 10, 3_000_000}) {
             byte[] request = Rig.randomBytes(size);
             assertThat(ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, request))
@@ -102,6 +115,7 @@ class GrpcTest extends OnEachTransport {
 
     @Test
     void streamsInBothDirectionsKeepTheirOrder() throws Exception {
+        start();
         List<byte[]> requests =
                 IntStream.range(0, 300).mapToObj(i -> Rig.randomBytes(i * 50)).toList();
         Collector replies = new Collector();
@@ -110,6 +124,17 @@ class GrpcTest extends OnEachTransport {
         requests.forEach(stream::onNext);
         stream.onCompleted();
         assertThat(replies.all.get()).containsExactlyElementsOf(requests);
+    }
+
+    @Test
+    void aCallCrossesAUnixDomainSocket(@TempDir Path directory) throws Exception {
+        start(
+                new DomainSocketAddress(directory.resolve("grpc").toFile()),
+                GyreServerDomainSocketChannel.class,
+                GyreDomainSocketChannel.class);
+        byte[] request = Rig.randomBytes(100);
+        assertThat(ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, request))
+                .isEqualTo(request);
     }
 
     private static final class Collector implements StreamObserver<byte[]> {

@@ -27,6 +27,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -50,10 +51,6 @@ class GyreEventLoopGroupTest {
         };
         try (var own = plainThreads ? new GyreEventLoopGroup(builder, Thread::new) : new GyreEventLoopGroup(builder)) {
             own.submit(() -> {
-                        // The two conditions of the adaptive allocator, which has no way to ask it.
-                        assertThat(FastThreadLocalThread.currentThreadWillCleanupFastThreadLocals())
-                                .isTrue();
-                        assertThat(ThreadExecutorMap.currentExecutor()).isSameAs(own.next());
                         local.set("kept");
                         allocator.heapBuffer(64).release();
                     })
@@ -63,6 +60,25 @@ class GyreEventLoopGroupTest {
                     .isOne();
         }
         assertThat(removed.get(Rig.PATIENCE_SECONDS, SECONDS)).isEqualTo("kept");
+    }
+
+    /** The allocator has no way to ask whether it keeps a cache, so this checks its two conditions. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    @DisabledIfSystemProperty(
+            named = "gyre.test.netty",
+            matches = "4.2.0.Final",
+            disabledReason = "it lacks the first method")
+    void theAdaptiveAllocatorsConditionsHold(boolean plainThreads) throws Exception {
+        var builder = EventLoopGroup.builder().threads(1);
+        try (var own = plainThreads ? new GyreEventLoopGroup(builder, Thread::new) : new GyreEventLoopGroup(builder)) {
+            own.submit(() -> {
+                        assertThat(FastThreadLocalThread.currentThreadWillCleanupFastThreadLocals())
+                                .isTrue();
+                        assertThat(ThreadExecutorMap.currentExecutor()).isSameAs(own.next());
+                    })
+                    .sync();
+        }
     }
 
     @Test
@@ -90,6 +106,17 @@ class GyreEventLoopGroupTest {
         assertThat(loop.inEventLoop(thread)).isTrue();
         assertThat(loop.inEventLoop()).isFalse();
         assertThat(group).containsExactly(loop);
+    }
+
+    @Test
+    void aFactorysThreadGetsItsLoopsNameUnlessItHasOne() throws Exception {
+        try (var unnamed = new GyreEventLoopGroup(EventLoopGroup.builder().threads(1), Thread::new);
+                var named =
+                        new GyreEventLoopGroup(EventLoopGroup.builder().threads(1), run -> new Thread(run, "mine"))) {
+            assertThat(unnamed.submit(Thread::currentThread).get().getName())
+                    .isEqualTo(unnamed.next().gyre().name());
+            assertThat(named.submit(Thread::currentThread).get().getName()).isEqualTo("mine");
+        }
     }
 
     @Test

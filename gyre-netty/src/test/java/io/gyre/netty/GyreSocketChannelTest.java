@@ -3,9 +3,11 @@ package io.gyre.netty;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gyre.loop.CloseCause;
 import io.gyre.transport.Transport;
+import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -20,7 +22,9 @@ import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioChannelOption;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.nio.channels.ClosedChannelException;
@@ -31,6 +35,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -224,6 +229,61 @@ class GyreSocketChannelTest extends OnEachTransport {
     }
 
     @Test
+    void aClientsPortIsFreeInItsCloseListener() throws Exception {
+        SocketAddress server =
+                rig.server(recorder).bind(Rig.ANY_PORT).sync().channel().localAddress();
+        // A reset leaves no TIME_WAIT, so only the descriptor could hold the port.
+        Channel client = rig.client()
+                .option(ChannelOption.SO_LINGER, 0)
+                .connect(server, Rig.ANY_PORT)
+                .sync()
+                .channel();
+        var rebound = new FutureTask<Void>(() -> {
+            try (var successor = new Socket()) {
+                successor.bind(client.localAddress());
+                return null;
+            }
+        });
+        client.closeFuture().addListener(_ -> rebound.run());
+        client.close();
+        rebound.get();
+    }
+
+    @Test
+    void aClientHearsOfAShutdownThatRunsOutOfTime() throws Exception {
+        try (var listener = new ServerSocket(0, 1, Rig.ANY_PORT.getAddress())) {
+            rig.client()
+                    .handler(recorder)
+                    .option(ChannelOption.SO_SNDBUF, 64 * 1024)
+                    .connect(listener.getLocalSocketAddress());
+            Channel channel = recorder.channel();
+            ChannelFuture write = stall(channel, Unpooled.wrappedBuffer(LARGE));
+            rig.group.gyre().shutdownNow();
+            rig.group.terminationFuture().sync();
+            assertThat(write.cause()).isInstanceOf(ClosedChannelException.class);
+            assertThat(channel.closeFuture().isDone()).isTrue();
+            assertThat(recorder.events).containsExactly(Recorder.INACTIVE);
+        }
+    }
+
+    @Test
+    void theRemoteAddressKeepsTheHostNameThatWasConnectedTo() throws Exception {
+        var server = (InetSocketAddress)
+                rig.server(recorder).bind(Rig.ANY_PORT).sync().channel().localAddress();
+        var named = new InetSocketAddress(
+                InetAddress.getByAddress("db.invalid", server.getAddress().getAddress()), server.getPort());
+        var udp = new Bootstrap()
+                .group(rig.group)
+                .channel(GyreDatagramChannel.class)
+                .handler(new Rig.Idle());
+        for (Bootstrap client : List.of(rig.client(), udp)) {
+            var remote =
+                    (InetSocketAddress) client.connect(named).sync().channel().remoteAddress();
+            assertThat(remote.getHostString()).isEqualTo("db.invalid");
+        }
+    }
+
+    @Test
     void aConnectThatHangsTimesOutAndCloses() throws Exception {
         try (var silent = new SilentListener(0)) {
             ChannelFuture timed = rig.client()
@@ -270,6 +330,16 @@ class GyreSocketChannelTest extends OnEachTransport {
         assertThat(channel.config().getSendBufferSize()).isPositive();
         channel.close().sync();
         assertThat(channel.config().isKeepAlive()).isTrue();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aListenerTakesFastOpen() throws Exception {
+        assumeTrue(List.of("epoll", "io_uring").contains(transport.name()));
+        ChannelFuture bind =
+                rig.server(recorder).option(ChannelOption.TCP_FASTOPEN, 5).bind(Rig.ANY_PORT);
+        assertThat(bind.sync().channel().config().getOption(ChannelOption.TCP_FASTOPEN))
+                .isEqualTo(5);
     }
 
     @Test

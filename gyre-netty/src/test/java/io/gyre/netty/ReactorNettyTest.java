@@ -2,17 +2,22 @@ package io.gyre.netty;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.channel.Channel;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.socket.DatagramChannel;
-import io.netty.channel.socket.ServerSocketChannel;
-import io.netty.channel.socket.SocketChannel;
+import io.gyre.loop.EventLoopGroup;
+import io.gyre.netty.reactor.GyreLoopResources;
+import io.gyre.transport.Transport;
+import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.resolver.NoopAddressResolverGroup;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
-import java.util.Map;
-import java.util.function.Supplier;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.DisposableServer;
@@ -20,36 +25,64 @@ import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.server.HttpServer;
 import reactor.netty.resources.ConnectionProvider;
-import reactor.netty.resources.LoopResources;
 
 /** Reactor Netty's HTTP client and server, both on Gyre's loops. */
-class ReactorNettyTest extends OnEachTransport {
-    private record GyreLoops(GyreEventLoopGroup group) implements LoopResources {
-        private static final Map<Class<?>, Supplier<Channel>> CHANNELS = Map.of(
-                ServerSocketChannel.class, GyreServerSocketChannel::new,
-                SocketChannel.class, GyreSocketChannel::new,
-                DatagramChannel.class, GyreDatagramChannel::new);
+@ParameterizedClass
+@MethodSource("io.gyre.transport.TestTransports#real")
+final class ReactorNettyTest {
+    private final GyreLoopResources loops;
 
-        @Override
-        public EventLoopGroup onServer(boolean useNative) {
-            return group;
-        }
+    @AutoClose
+    private final Rig rig;
 
-        @Override
-        public <C extends Channel> C onChannel(Class<C> type, EventLoopGroup ignored) {
-            return type.cast(CHANNELS.get(type).get());
-        }
+    ReactorNettyTest(Transport transport) {
+        loops = new GyreLoopResources(EventLoopGroup.builder().threads(2).transport(transport));
+        rig = new Rig(loops.group());
+    }
 
-        @Override
-        public <C extends Channel> Class<? extends C> onChannelClass(Class<C> type, EventLoopGroup ignored) {
-            return onChannel(type, group).getClass().asSubclass(type);
-        }
+    @Test
+    void theThreadsBehaveLikeReactorsOwn() throws Exception {
+        GyreEventLoop loop = loops.group().next();
+        assertThat(loop.submit(() -> Mono.never().block()).await().cause()).hasMessageContaining("block()");
+        Thread thread = loop.submit(Thread::currentThread).get();
+        assertThat(thread.getName()).isEqualTo(loop.gyre().name());
+        assertThat(thread.isDaemon()).isTrue();
+
+        var clients = loops.onClient(true);
+        assertThat(loop.submit(() -> List.of(clients.next(), clients.next())).get())
+                .containsOnly(loop);
+
+        loops.disposeLater(Duration.ZERO, Duration.ofSeconds(Rig.PATIENCE_SECONDS))
+                .block();
+        assertThat(loops.isDisposed()).isTrue();
+        assertThat(loops.group().isTerminated()).isTrue();
+    }
+
+    @Test
+    void requestsCrossAUnixDomainSocket(@TempDir Path directory) {
+        var path = new DomainSocketAddress(directory.resolve("http").toFile());
+        DisposableServer server = HttpServer.create()
+                .runOn(loops)
+                .bindAddress(() -> path)
+                .handle((_, response) -> response.sendString(Mono.just("hello")))
+                .bindNow();
+        assertThat(server.path()).isEqualTo(path.path());
+        HttpClient client = HttpClient.newConnection()
+                .runOn(loops)
+                .resolver(NoopAddressResolverGroup.INSTANCE)
+                .remoteAddress(() -> path);
+        assertThat(client.get()
+                        .uri("/")
+                        .responseContent()
+                        .aggregate()
+                        .asString()
+                        .block())
+                .isEqualTo("hello");
     }
 
     @ParameterizedTest
     @EnumSource(names = {"HTTP11", "H2C"})
     void requestsAndStreamedBodiesGoBothWays(HttpProtocol protocol) throws Exception {
-        LoopResources loops = new GyreLoops(rig.group);
         DisposableServer server = HttpServer.create()
                 .runOn(loops)
                 .protocol(protocol)

@@ -31,7 +31,11 @@ final class Rig implements AutoCloseable {
     private final List<Socket> peers = new ArrayList<>();
 
     Rig(Transport transport) {
-        group = new GyreEventLoopGroup(EventLoopGroup.builder().threads(2).transport(transport));
+        this(new GyreEventLoopGroup(EventLoopGroup.builder().threads(2).transport(transport)));
+    }
+
+    Rig(GyreEventLoopGroup group) {
+        this.group = group;
     }
 
     static byte[] randomBytes(int count) {

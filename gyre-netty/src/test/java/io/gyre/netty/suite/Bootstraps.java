@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gyre.netty.GyreDatagramChannel;
+import io.gyre.netty.GyreDomainSocketChannel;
 import io.gyre.netty.GyreEventLoop;
 import io.gyre.netty.GyreEventLoopGroup;
+import io.gyre.netty.GyreServerDomainSocketChannel;
 import io.gyre.netty.GyreServerSocketChannel;
 import io.gyre.netty.GyreSocketChannel;
 import io.gyre.transport.Transport;
@@ -146,6 +148,22 @@ final class Bootstraps implements BeforeAllCallback, BeforeEachCallback, AfterEa
 
     static List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> gyreAtBothEnds() {
         return List.of(new Pair<>(Bootstraps::server, Bootstraps::client));
+    }
+
+    static List<BootstrapFactory<ServerBootstrap>> domainServers() {
+        return List.of(Bootstraps::domainServer);
+    }
+
+    private static ServerBootstrap domainServer() {
+        return new ServerBootstrap().group(Groups.SERVERS).channelFactory(noting(GyreServerDomainSocketChannel::new));
+    }
+
+    private static Bootstrap domainClient() {
+        return new Bootstrap().group(Groups.CLIENTS).channelFactory(noting(GyreDomainSocketChannel::new));
+    }
+
+    static List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> domainPairs() {
+        return List.of(new Pair<>(Bootstraps::domainServer, Bootstraps::domainClient));
     }
 
     static List<BootstrapFactory<Bootstrap>> udpClients() {
