@@ -10,7 +10,7 @@ final class ChunkExtensions {
     /** Checks the rest of a line, with its ending, in a padded array. */
     static void check(byte[] line) throws BadMessageException {
         int at = 0;
-        while (line[at] != Syntax.CR || line[at + 1] != Syntax.LF) {
+        while (!Syntax.isCrlf(line, at)) {
             at = skipBlanks(line, at);
             if (line[at] != ';') {
                 throw malformed();

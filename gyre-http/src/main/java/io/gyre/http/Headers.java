@@ -69,39 +69,57 @@ public final class Headers {
             lines.append(name).append(": ").append(value.trim()).append("\r\n");
         }
         return ofValidLines(
-                Arrays.copyOf(Syntax.bytes(lines.toString()), lines.length() + Syntax.PADDING), lines.length());
+                Arrays.copyOf(Syntax.bytes(lines.toString()), lines.length() + Syntax.PADDING));
     }
 
-    private static Headers ofValidLines(byte[] padded, int length) {
-        try {
-            return parse(padded, 0, length);
-        } catch (BadMessageException e) {
-            throw new AssertionError("these lines were checked before", e);
-        }
+    private static Headers ofValidLines(byte[] padded) {
+        return validPrefix(padded, 0, Integer.MAX_VALUE);
     }
 
     /** Checks whole lines in a padded array, which the result keeps. */
     static Headers parse(byte[] bytes, int from, int to) throws BadMessageException {
+        Headers valid = validPrefix(bytes, from, Integer.MAX_VALUE);
+        if (valid.to == to) {
+            return from == to ? EMPTY : valid;
+        }
+        int colon = Syntax.tokenEnd(bytes, valid.to);
+        if (Syntax.isBlank(bytes[valid.to])) {
+            throw BadMessageException.malformed("a header line starts with a blank, and folding is not allowed");
+        }
+        throw BadMessageException.malformed(
+                colon == valid.to || bytes[colon] != ':'
+                        ? "a header's name is not a token followed at once by a colon"
+                        : "a header's value has a control character");
+    }
+
+    /** The fields from an index of a padded array up to the first line that is not one, or up to a number of them. */
+    static Headers validPrefix(byte[] bytes, int from, int maxCount) {
         int present = 0;
         int repeated = 0;
-        for (int line = from; line < to; ) {
+        int line = from;
+        for (int count = 0; count < maxCount; count++) {
             int colon = Syntax.tokenEnd(bytes, line);
             if (colon == line || bytes[colon] != ':') {
-                throw BadMessageException.malformed(
-                        Syntax.isBlank(bytes[line])
-                                ? "a header line starts with a blank, and folding is not allowed"
-                                : "a header's name is not a token followed at once by a colon");
+                break;
             }
             int end = Syntax.textEnd(bytes, colon + 1);
-            if (bytes[end] != Syntax.CR || bytes[end + 1] != Syntax.LF) {
-                throw BadMessageException.malformed("a header's value has a control character");
+            if (!Syntax.isCrlf(bytes, end)) {
+                break;
             }
             int field = Field.of(bytes, line, colon);
+            if (field == Field.CONNECTION && !Field.isKeepAlive(bytes, colon + 1, end)) {
+                present |= Field.UNUSUAL_CONNECTION;
+            }
             repeated |= present & field;
             present |= field;
             line = end + 2;
         }
-        return from == to ? EMPTY : new Headers(bytes, from, to, present, repeated);
+        return new Headers(bytes, from, line, present, repeated);
+    }
+
+    /** The index behind the last line, in the array that was parsed. */
+    int end() {
+        return to;
     }
 
     /** {@return the value of the first field with this name, or null} */
@@ -205,7 +223,7 @@ public final class Headers {
                 length += end - line;
             }
         }
-        return ofValidLines(kept, length);
+        return ofValidLines(kept);
     }
 
     /** Whether any of these {@link Field}s occurs. */
@@ -219,14 +237,19 @@ public final class Headers {
 
     /** Whether {@code Connection} has an option, such as "close". */
     boolean hasConnectionOption(String option) {
-        return has(Field.CONNECTION) && hasToken("Connection", option);
+        return has(Field.UNUSUAL_CONNECTION)
+                ? hasToken("Connection", option)
+                : has(Field.CONNECTION) && option.equals("keep-alive");
     }
 
     /** Whether the Host field, which must be there, has only the characters of a host and a port. */
     boolean hasValidHost() {
-        int colon = find("Host", from) + "Host".length();
-        int start = skipBlanks(colon + 1);
-        return Syntax.isAuthority(bytes, start, trimBlanks(start, Syntax.textEnd(bytes, start)));
+        int length = "Host".length();
+        int line = from;
+        while (bytes[line + length] != ':' || Field.of(bytes, line, line + length) != Field.HOST) {
+            line = next(line);
+        }
+        return bytes[skipBlanks(Syntax.authorityEnd(bytes, skipBlanks(line + length + 1)))] == Syntax.CR;
     }
 
     /** Writes the lines, except for those of some {@link Field}s. */

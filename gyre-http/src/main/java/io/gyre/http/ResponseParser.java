@@ -31,8 +31,7 @@ final class ResponseParser {
         if (lineEnd < STATUS_END
                 || head[STATUS_START - 1] != ' '
                 || (lineEnd > STATUS_END && head[STATUS_END] != ' ')
-                || head[lineEnd] != Syntax.CR
-                || head[lineEnd + 1] != Syntax.LF) {
+                || !Syntax.isCrlf(head, lineEnd)) {
             throw BadMessageException.malformed("the status line is not a version, a status and a reason");
         }
         int status = 0;
@@ -50,7 +49,7 @@ final class ResponseParser {
     /** Turns each line break before a blank into spaces, as RFC 9112, section 5.2 requires of a client. */
     private static void unfold(byte[] head, int from, int to) {
         for (int end = Syntax.textEnd(head, from); end + 2 < to; end = Syntax.textEnd(head, end + 2)) {
-            if (head[end] == Syntax.CR && head[end + 1] == Syntax.LF && Syntax.isBlank(head[end + 2])) {
+            if (Syntax.isCrlf(head, end) && Syntax.isBlank(head[end + 2])) {
                 head[end] = ' ';
                 head[end + 1] = ' ';
             }

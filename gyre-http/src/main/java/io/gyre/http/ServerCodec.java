@@ -16,7 +16,7 @@ final class ServerCodec implements Decoder<RequestPart>, Encoder<ResponsePart> {
     private static final Asked UNREAD = new Asked("GET", Version.HTTP_1_1, false);
 
     private final HttpLimits limits;
-    private final HeadScanner scanner = new HeadScanner();
+    private final RequestParser parser = new RequestParser();
     private final ContentEncoder output = new ContentEncoder();
     private final ArrayDeque<Asked> unanswered = new ArrayDeque<>(2);
     private @Nullable ContentDecoder input;
@@ -37,7 +37,7 @@ final class ServerCodec implements Decoder<RequestPart>, Encoder<ResponsePart> {
             }
             return content;
         }
-        Request request = holding ? null : RequestParser.read(in, scanner, limits);
+        Request request = holding ? null : parser.read(in, limits);
         if (request != null) {
             int limit = limits.maxPipelinedRequests();
             if (unanswered.size() > limit) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ServerConnection implements Handler<Buffer, Output> {
     private final HttpServer server;
-    private final HeadScanner scanner = new HeadScanner();
+    private final RequestParser parser = new RequestParser();
     private final ServerClock clock = new ServerClock(this);
     private @Nullable Channel<Output> channel;
     private @Nullable ServerExchange exchange;
@@ -39,6 +39,9 @@ final class ServerConnection implements Handler<Buffer, Output> {
 
     /** Whether {@link #onMessage} is running, and will see for itself what to wait for next. */
     private boolean reading;
+
+    /** The responses of one such call share one reading of the time. */
+    private @Nullable DateLine batchDate;
 
     ServerConnection(HttpServer server) {
         this.server = server;
@@ -66,14 +69,13 @@ final class ServerConnection implements Handler<Buffer, Output> {
         clock.await(Wait.REQUEST);
     }
 
-    /** Takes one request for each call, so that the channel's back-pressure can step in between two. */
     @Override
     public void onMessage(Channel<Output> unused, Buffer in) {
         int before = in.size();
         reading = true;
         try {
             if (exchange == null) {
-                readRequest(in);
+                readRequests(in);
             } else if (exchange.isReceiving()) {
                 exchange.receive(in);
             } else if (before > limits().maxPipelinedBytes()) {
@@ -82,6 +84,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
             }
         } finally {
             reading = false;
+            batchDate = null;
         }
         inputWaits = !in.isEmpty();
         if (!inputWaits || in.size() == before) {
@@ -89,19 +92,23 @@ final class ServerConnection implements Handler<Buffer, Output> {
         }
     }
 
-    private void readRequest(Buffer in) {
-        Request head;
-        try {
-            head = RequestParser.read(in, scanner, limits());
-        } catch (BadMessageException error) {
-            refuse("GET", error);
-            return;
-        }
-        if (head != null) {
+    /** Serves requests for as long as each is answered at once, and the client takes the answers. */
+    private void readRequests(Buffer in) {
+        do {
+            Request head;
+            try {
+                head = parser.read(in, limits());
+            } catch (BadMessageException error) {
+                refuse("GET", error);
+                return;
+            }
+            if (head == null) {
+                return;
+            }
             clock.clear();
             exchange = new ServerExchange(this, head);
             exchange.start(server.service(), in);
-        }
+        } while (exchange == null && !in.isEmpty() && channel().isWritable());
     }
 
     /** All that can be done with the input so far has been done. */
@@ -112,8 +119,8 @@ final class ServerConnection implements Handler<Buffer, Output> {
         if (exchange != null) {
             exchange.awaitInput(inputEnded);
         } else if (!inputEnded) {
-            clock.await(scanner.hasBegun() ? Wait.REST_OF_HEAD : Wait.REQUEST);
-        } else if (scanner.hasBegun()) {
+            clock.await(parser.hasBegun() ? Wait.REST_OF_HEAD : Wait.REQUEST);
+        } else if (parser.hasBegun()) {
             refuse("GET", BadMessageException.malformed("the input ended inside a head"));
         } else {
             close(null);
@@ -168,7 +175,8 @@ final class ServerConnection implements Handler<Buffer, Output> {
     }
 
     void write(Response response, String method, long framing, Persistence persistence) {
-        DateLine date = DateLine.at(channel().loop().currentTimeMillis());
+        DateLine date = batchDate != null ? batchDate : DateLine.at(channel().loop().currentTimeMillis());
+        batchDate = reading ? date : null;
         channel().write(new ResponseHead(response, method, framing, persistence, date));
     }
 
@@ -216,7 +224,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
 
     @Override
     public void onShutdown(Channel<Output> unused) {
-        if (exchange != null || scanner.hasBegun()) {
+        if (exchange != null || parser.hasBegun()) {
             drained = channel().loop().newPromise();
             channel().keepOpenUntil(drained);
         }

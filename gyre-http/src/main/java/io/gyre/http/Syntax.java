@@ -59,6 +59,18 @@ final class Syntax {
         return true;
     }
 
+    /** The index of the first byte that cannot be in a host or a port. */
+    static int authorityEnd(byte[] bytes, int at) {
+        while (AUTHORITY[bytes[at] & 0xff]) {
+            at++;
+        }
+        return at;
+    }
+
+    static boolean isCrlf(byte[] bytes, int at) {
+        return bytes[at] == CR && bytes[at + 1] == LF;
+    }
+
     static int toLowerCase(int c) {
         return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
     }
@@ -101,7 +113,9 @@ final class Syntax {
     private static int firstControl(byte[] bytes, int at, int highest) {
         for (; ; at += Long.BYTES) {
             long word = word(bytes, at);
-            long controls = between(word, 0, highest) | between(word, DELETE, DELETE);
+            // Adding one turns DEL into zero within seven bits, so that one comparison finds both kinds.
+            long raised = ((word & ~HIGH_BITS) + ONES) & ~HIGH_BITS;
+            long controls = ~(raised + (DELETE - 1 - highest) * ONES | word) & HIGH_BITS;
             if (controls != 0) {
                 return at + firstMarked(controls);
             }
