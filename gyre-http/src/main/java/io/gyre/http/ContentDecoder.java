@@ -154,6 +154,11 @@ final class ContentDecoder {
 
     private @Nullable Content readTrailers(Buffer in) throws BadMessageException {
         byte[] lines = trailers.take(in, limits, 0);
-        return lines == null ? null : new Content.End(Headers.parse(lines, 0, HeadScanner.fieldsEnd(lines)));
+        if (lines == null) {
+            return null;
+        }
+        // Whoever merges the trailers into the head must not find a second framing there.
+        return new Content.End(
+                Headers.parse(lines, 0, HeadScanner.fieldsEnd(lines)).without(Field.FRAMING));
     }
 }

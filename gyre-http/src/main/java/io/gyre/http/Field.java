@@ -40,7 +40,7 @@ final class Field {
     static int of(byte[] bytes, int from, int to) {
         int length = to - from;
         if (length < Long.BYTES) {
-            long name = (Syntax.word(bytes, from) | SMALL) & ((1L << length * Byte.SIZE) - 1);
+            long name = (Syntax.word(bytes, from) | SMALL) & ((1L << (length * Byte.SIZE)) - 1);
             return (name == HOST_NAME ? HOST : 0)
                     | (name == DATE_NAME ? DATE : 0)
                     | (name == EXPECT_NAME ? EXPECT : 0)

@@ -68,8 +68,7 @@ public final class Headers {
             }
             lines.append(name).append(": ").append(value.trim()).append("\r\n");
         }
-        return ofValidLines(
-                Arrays.copyOf(Syntax.bytes(lines.toString()), lines.length() + Syntax.PADDING));
+        return ofValidLines(Arrays.copyOf(Syntax.bytes(lines.toString()), lines.length() + Syntax.PADDING));
     }
 
     private static Headers ofValidLines(byte[] padded) {
@@ -252,11 +251,16 @@ public final class Headers {
         return bytes[skipBlanks(Syntax.authorityEnd(bytes, skipBlanks(line + length + 1)))] == Syntax.CR;
     }
 
+    /** These fields, except for some {@link Field}s. */
+    Headers without(int fields) {
+        return has(fields)
+                ? dropping(line -> (Field.of(bytes, line, Syntax.tokenEnd(bytes, line)) & fields) != 0)
+                : this;
+    }
+
     /** Writes the lines, except for those of some {@link Field}s. */
     void writeTo(Buffer out, int omitted) {
-        Headers sent = has(omitted)
-                ? dropping(line -> (Field.of(bytes, line, Syntax.tokenEnd(bytes, line)) & omitted) != 0)
-                : this;
+        Headers sent = without(omitted);
         out.write(sent.bytes, sent.from, sent.to - sent.from);
     }
 

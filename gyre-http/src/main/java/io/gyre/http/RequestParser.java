@@ -126,9 +126,8 @@ final class RequestParser {
             return -1;
         }
         int end = Syntax.targetEnd(bytes, methodEnd + 1);
-        boolean whole = bytes[end] == ' '
-                && end + LINE_TAIL <= bytes.length - Syntax.PADDING
-                && Syntax.isCrlf(bytes, end + LINE_TAIL - 2);
+        int lineEnd = end + LINE_TAIL - 2;
+        boolean whole = bytes[end] == ' ' && Syntax.textEnd(bytes, end + 1) == lineEnd && Syntax.isCrlf(bytes, lineEnd);
         return whole ? end : -1;
     }
 

@@ -6,6 +6,7 @@ import io.gyre.buffer.Buffer;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Handler;
 import io.gyre.channel.Initializer;
+import io.gyre.channel.Limits;
 import io.gyre.channel.Timeout;
 import io.gyre.http.ResponseHead.Persistence;
 import io.gyre.http.ServerClock.Wait;
@@ -175,7 +176,8 @@ final class ServerConnection implements Handler<Buffer, Output> {
     }
 
     void write(Response response, String method, long framing, Persistence persistence) {
-        DateLine date = batchDate != null ? batchDate : DateLine.at(channel().loop().currentTimeMillis());
+        DateLine date =
+                batchDate != null ? batchDate : DateLine.at(channel().loop().currentTimeMillis());
         batchDate = reading ? date : null;
         channel().write(new ResponseHead(response, method, framing, persistence, date));
     }
@@ -189,6 +191,11 @@ final class ServerConnection implements Handler<Buffer, Output> {
 
     /** Closes behind what has been written. */
     void close(@Nullable Throwable cause) {
+        Limits own = channel().limits();
+        if (cause == null && own.closeTimeout().compareTo(limits().writeTimeout()) < 0) {
+            // A slow client gets as long for its last response as for any other.
+            channel().setLimits(own.withCloseTimeout(limits().writeTimeout()));
+        }
         // A limit or a timeout is the cause itself, so that the loop's statistics count it as one.
         Throwable root = cause instanceof BadMessageException bad && bad.getCause() != null ? bad.getCause() : cause;
         var _ = root == null ? channel().close() : channel().close(root);

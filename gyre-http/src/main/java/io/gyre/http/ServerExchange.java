@@ -8,11 +8,13 @@ import io.gyre.channel.AttributeKey;
 import io.gyre.channel.Channel;
 import io.gyre.channel.LimitExceededException;
 import io.gyre.http.ResponseHead.Persistence;
+import io.gyre.http.ServerClock.Wait;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.tls.Tls;
 import io.gyre.tls.TlsSession;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.file.FileSystemException;
@@ -161,6 +163,8 @@ final class ServerExchange implements Exchange {
             return;
         }
         switch (reply) {
+            case Replies.Later later
+            when later.future().isSuccess() -> accept(later.future().resultNow());
             case Replies.Later later ->
                 later.future().addListener(done -> arrived(done.isSuccess() ? done.resultNow() : null, done.cause()));
             case Replies.Staged staged -> {
@@ -303,17 +307,23 @@ final class ServerExchange implements Exchange {
 
     private void streamed(LoopFuture<@Nullable Void> sending) {
         Throwable cause = sending.cause();
-        if (state != State.SENDING) {
-            return;
-        }
-        if (cause == null) {
-            sent();
-            return;
-        }
-        if (connection.channel().isOpen() || cause instanceof FileSystemException) {
+        // A failure of the connection is the client's doing, and not worth a line in the log.
+        boolean ofFile = cause instanceof FileSystemException || cause instanceof EOFException;
+        if (cause != null && (outgoing instanceof FileBody ? ofFile : isSendingToOpenChannel())) {
             loop.report("the body of an HTTP response failed", cause);
         }
-        cutShort(cause);
+        if (state == State.SENDING) {
+            if (cause == null) {
+                sent();
+            } else {
+                cutShort(cause);
+            }
+        }
+    }
+
+    /** A channel that has lost its output may still be open, but will never be writable. */
+    private boolean isSendingToOpenChannel() {
+        return state == State.SENDING && connection.channel().whenWritable().cause() == null;
     }
 
     private long framingOf(Response response) {
@@ -348,9 +358,6 @@ final class ServerExchange implements Exchange {
             discardUnwanted();
         }
         endIfDone();
-        if (state == State.SENT) {
-            awaitInput(false);
-        }
     }
 
     private void discardUnwanted() {
@@ -364,6 +371,8 @@ final class ServerExchange implements Exchange {
             boolean worthReading = receiver.isWanted() || (keepsAlive && !receiver.isTooLongToDiscard());
             if (receiver.isUninvited() || !worthReading) {
                 connection.close(null);
+            } else {
+                connection.clock().await(Wait.MORE_BODY);
             }
         } else if (keepsAlive) {
             state = State.OVER;
