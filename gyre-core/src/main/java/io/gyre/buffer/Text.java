@@ -34,7 +34,6 @@ final class Text {
 
     static byte[] encode(String text, Charset charset) {
         byte[] bytes = text.getBytes(charset);
-        // An unpaired surrogate is the only thing that UTF-8 cannot encode, and it comes out as a question mark.
         if (mayHaveReplaced(text, charset, bytes)) {
             requireEncodable(CharBuffer.wrap(text), charset);
         }
@@ -44,6 +43,7 @@ final class Text {
     /** The charsets of protocols replace what they lack with a question mark, so most text needs no encoder's check. */
     private static boolean mayHaveReplaced(String text, Charset charset, byte[] bytes) {
         if (charset == StandardCharsets.UTF_8) {
+            // An unpaired surrogate is the only thing that it cannot encode.
             return Memory.contains(bytes, (byte) '?') && hasSurrogate(text);
         }
         if (charset == StandardCharsets.ISO_8859_1 || charset == StandardCharsets.US_ASCII) {

@@ -1,16 +1,27 @@
 package io.gyre.http;
 
-import io.gyre.buffer.Bytes;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
 /** The Date field of one second, ready to send. */
-record DateLine(long second, Bytes bytes) {
+final class DateLine {
     private static final String DAYS = "MonTueWedThuFriSatSun";
     private static final String MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
 
     /** Only a cache: every loop checks it against its own clock. */
     private static volatile DateLine latest = of(0);
+
+    private final long second;
+    private final byte[] bytes;
+
+    private DateLine(long second, byte[] bytes) {
+        this.second = second;
+        this.bytes = bytes;
+    }
+
+    void addTo(HeadBuilder head) {
+        head.add(bytes);
+    }
 
     static DateLine at(long epochMillis) {
         long second = Math.floorDiv(epochMillis, 1000);
@@ -28,7 +39,7 @@ record DateLine(long second, Bytes bytes) {
         String text = "Date: " + name(DAYS, time.getDayOfWeek().getValue()) + ", " + twoDigits(time.getDayOfMonth())
                 + " " + name(MONTHS, time.getMonthValue()) + " " + time.getYear() + " " + twoDigits(time.getHour())
                 + ":" + twoDigits(time.getMinute()) + ":" + twoDigits(time.getSecond()) + " GMT\r\n";
-        return new DateLine(second, Bytes.of(text));
+        return new DateLine(second, Syntax.bytes(text));
     }
 
     private static String name(String names, int number) {

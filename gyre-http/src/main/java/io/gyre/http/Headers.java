@@ -2,7 +2,6 @@ package io.gyre.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gyre.buffer.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -97,12 +96,10 @@ public final class Headers {
         int repeated = 0;
         int line = from;
         for (int count = 0; count < maxCount; count++) {
+            // Both scans start at the line, so that the processor can run them side by side.
             int colon = Syntax.tokenEnd(bytes, line);
-            if (colon == line || bytes[colon] != ':') {
-                break;
-            }
-            int end = Syntax.textEnd(bytes, colon + 1);
-            if (!Syntax.isCrlf(bytes, end)) {
+            int end = Syntax.textEnd(bytes, line);
+            if (colon == line || bytes[colon] != ':' || !Syntax.isCrlf(bytes, end)) {
                 break;
             }
             int field = Field.of(bytes, line, colon);
@@ -258,10 +255,13 @@ public final class Headers {
                 : this;
     }
 
-    /** Writes the lines, except for those of some {@link Field}s. */
-    void writeTo(Buffer out, int omitted) {
-        Headers sent = without(omitted);
-        out.write(sent.bytes, sent.from, sent.to - sent.from);
+    /** How many bytes the lines have. */
+    int length() {
+        return to - from;
+    }
+
+    HeadBuilder addTo(HeadBuilder head) {
+        return head.add(bytes, from, to);
     }
 
     /** The first line with a name, from a given line on, or -1. */

@@ -2,7 +2,6 @@ package io.gyre.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gyre.buffer.Buffer;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -159,8 +158,12 @@ public final class Request implements RequestPart {
         return headers.has(Field.UPGRADE) && version != Version.HTTP_1_0;
     }
 
-    void writeTarget(Buffer out) {
-        out.write(line, targetFrom, targetTo - targetFrom);
+    /** Begins a head with the method and the target, and with room for this many bytes of fields. */
+    HeadBuilder beginHead(int fieldBytes) {
+        byte[] start = Syntax.bytes(method + " ");
+        return new HeadBuilder(start.length + targetTo - targetFrom + fieldBytes)
+                .add(start)
+                .add(line, targetFrom, targetTo);
     }
 
     /** Two are equal if their methods, targets, versions, headers and bodies are. */

@@ -24,14 +24,15 @@ record ResponseHead(Response response, String method, long framing, Persistence 
 
     @Override
     public void writeTo(Buffer out) {
-        Wire.writeOpenHead(response, method, framing, persistence == Persistence.UNSAID ? 0 : Field.CONNECTION, out);
+        int omitted = persistence == Persistence.UNSAID ? 0 : Field.CONNECTION;
+        HeadBuilder head = Wire.beginHead(response, method, framing, omitted);
         if (!response.headers().has(Field.DATE) && !Status.isInformational(response.status())) {
-            out.write(date.bytes());
+            date.addTo(head);
         }
         if (persistence != Persistence.UNSAID) {
-            out.write(persistence == Persistence.CLOSE ? CLOSE : KEEP_ALIVE);
+            head.add(persistence == Persistence.CLOSE ? CLOSE : KEEP_ALIVE);
         }
-        out.writeShort(Syntax.CRLF);
+        head.finish(out);
         if (response.body() instanceof BytesBody whole && Framing.carriesBody(response.status(), method)) {
             out.write(whole.bytes());
         }

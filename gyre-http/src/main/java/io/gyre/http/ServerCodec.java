@@ -88,8 +88,7 @@ final class ServerCodec implements Decoder<RequestPart>, Encoder<ResponsePart> {
             holding &= !asked.maySwitch || status == 101 || asked.method.equals("CONNECT");
         }
         long framing = Framing.ofResponse(response, asked.method, asked.version);
-        Wire.writeOpenHead(response, asked.method, framing, 0, out);
-        out.writeShort(Syntax.CRLF);
+        Wire.beginHead(response, asked.method, framing, 0).finish(out);
         output.begin(response.body(), framing, Framing.carriesBody(status, asked.method), out);
     }
 }

@@ -84,7 +84,8 @@ final class Syntax {
     static int tokenEnd(byte[] bytes, int at) {
         while (true) {
             long word = word(bytes, at);
-            long usual = between(word | 0x20 * ONES, 'a', 'z') | between(word, '0', '9') | between(word, '-', '-');
+            // Letters and hyphens make up nearly every name, and the table decides on the rest.
+            long usual = between(word | 0x20 * ONES, 'a', 'z') | between(word, '-', '-');
             int run = firstMarked(~usual & HIGH_BITS);
             at += run;
             if (run < Long.BYTES) {

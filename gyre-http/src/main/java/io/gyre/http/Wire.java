@@ -2,7 +2,6 @@ package io.gyre.http;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
-import java.nio.charset.StandardCharsets;
 
 /** Writes the parts of messages. The framing that is written is always the body's own, whatever the headers say. */
 final class Wire {
@@ -23,16 +22,14 @@ final class Wire {
             }
             headers = Headers.of("Host", authority).plus(headers);
         }
-        out.writeString(request.method(), StandardCharsets.ISO_8859_1).writeByte(' ');
-        request.writeTarget(out);
-        out.write(REQUEST_LINE_END);
-        headers.writeTo(out, Field.FRAMING);
+        HeadBuilder head = request.beginHead(headers.length()).add(REQUEST_LINE_END);
+        headers.without(Field.FRAMING).addTo(head);
         long length = request.body().length();
         long framing = length == Body.UNKNOWN_LENGTH ? Framing.CHUNKED : length;
         if (length != 0 || headers.has(Field.CONTENT_LENGTH) || anticipatesBody(request.method())) {
-            writeFraming(framing, out);
+            addFraming(framing, head);
         }
-        out.writeShort(Syntax.CRLF);
+        head.finish(out);
         return framing;
     }
 
@@ -41,25 +38,23 @@ final class Wire {
     }
 
     /**
-     * Writes a response's head except for its blank line, so that a server can add to it.
+     * Begins a response's head, to which a server can add.
      *
      * @param omitted the {@link Field}s to leave out
      */
-    static void writeOpenHead(Response response, String method, long framing, int omitted, Buffer out) {
+    static HeadBuilder beginHead(Response response, String method, long framing, int omitted) {
         int status = response.status();
         Headers headers = response.headers();
-        out.write(Status.line(status));
+        boolean forbidsBody = Status.forbidsBody(status);
         // A response that has no body here may still tell the length that it would have had.
-        boolean describesOther =
-                framing == 0 && (status == 304 || (method.equals("HEAD") && !Status.forbidsBody(status)));
-        if (describesOther) {
-            headers.writeTo(out, omitted | (hasValidLength(headers) ? Field.TRANSFER_ENCODING : Field.FRAMING));
-        } else {
-            headers.writeTo(out, omitted | Field.FRAMING);
-            if (!Status.forbidsBody(status)) {
-                writeFraming(framing, out);
-            }
+        boolean describesOther = framing == 0 && (status == 304 || (method.equals("HEAD") && !forbidsBody));
+        omitted |= describesOther && hasValidLength(headers) ? Field.TRANSFER_ENCODING : Field.FRAMING;
+        HeadBuilder head = new HeadBuilder(headers.length()).add(Status.line(status));
+        headers.without(omitted).addTo(head);
+        if (!describesOther && !forbidsBody) {
+            addFraming(framing, head);
         }
+        return head;
     }
 
     private static boolean hasValidLength(Headers headers) {
@@ -70,11 +65,11 @@ final class Wire {
         }
     }
 
-    private static void writeFraming(long framing, Buffer out) {
+    private static void addFraming(long framing, HeadBuilder head) {
         if (framing >= 0) {
-            out.write(CONTENT_LENGTH).writeDecimal(framing).writeShort(Syntax.CRLF);
+            head.add(CONTENT_LENGTH).addDecimal(framing).endLine();
         } else if (framing == Framing.CHUNKED) {
-            out.write(CHUNKED);
+            head.add(CHUNKED);
         }
     }
 
@@ -91,8 +86,8 @@ final class Wire {
             case Content.End(Headers trailers) -> {
                 if (chunked) {
                     // A recipient that merges trailers into the head must not find the protocol's own fields there.
-                    trailers.writeTo(out.write(LAST_CHUNK), Field.ALL);
-                    out.writeShort(Syntax.CRLF);
+                    HeadBuilder end = new HeadBuilder(trailers.length()).add(LAST_CHUNK);
+                    trailers.without(Field.ALL).addTo(end).finish(out);
                 }
             }
         }

@@ -13,10 +13,12 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
 import io.gyre.channel.Channel;
 import io.gyre.channel.LimitExceededException;
 import io.gyre.codec.Codecs;
+import io.gyre.http.ResponseHead.Persistence;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,9 +88,23 @@ class ServerTest {
             assertEquals(
                     Bytes.of("HTTP/1.1 200 OK\r\nDate: mine\r\nContent-Length: 0\r\n\r\n"), served.harness.output());
         }
-        assertEquals(
-                Bytes.of("Date: Sun, 06 Nov 1994 08:49:37 GMT\r\n"),
-                DateLine.at(784_111_777_999L).bytes());
+    }
+
+    @Test
+    void theLongestAddedFieldsFitAHead() {
+        Buffer out = new Buffer();
+        for (int status = 100; status < 1000; status++) {
+            new ResponseHead(
+                            Response.of(status),
+                            "GET",
+                            Long.MAX_VALUE,
+                            Persistence.KEEP_ALIVE,
+                            DateLine.at(784_111_777_999L))
+                    .writeTo(out);
+        }
+        assertTrue(out.readBytes()
+                .toString(ISO_8859_1)
+                .contains("Content-Length: 9223372036854775807\r\nDate: Sun, 06 Nov 1994 08:49:37 GMT"));
     }
 
     private static ZonedDateTime dateOf(Served served) {
