@@ -31,6 +31,7 @@ final class MessageDecoder implements Decoder<Message> {
         /** A message has begun, and has to wait for more input. */
         void onPartialMessage();
 
+        /** A message has cost the work of this many bytes: its own, and those of the window that was loaded for it. */
         void onInflated(int bytes);
 
         /** The decoder is about to throw this, and nothing follows. */
@@ -257,7 +258,7 @@ final class MessageDecoder implements Decoder<Message> {
         }
         Message whole = message.finish(window, maxMessageBytes);
         if (message.isCompressed()) {
-            listener.onInflated(whole.bytes().size());
+            listener.onInflated(whole.bytes().size() + (window == null ? 0 : window.size()));
         }
         return whole;
     }

@@ -6,8 +6,10 @@ import io.gyre.channel.AttributeKey;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Initializer;
 import io.gyre.http.Headers;
+import io.gyre.http.HttpClient;
 import io.gyre.http.Reply;
 import io.gyre.http.Request;
+import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import java.time.Duration;
@@ -70,6 +72,45 @@ public final class WebSocket {
         Handshakes.requireNoneOwned(headers);
         return ServerHandshake.answer(
                 request, requireNonNull(settings, "settings"), headers, requireNonNull(initializer, "initializer"));
+    }
+
+    /** Like {@link #connect(EventLoopGroup, String, WebSocketSettings, Initializer)}, with the default settings. */
+    public static <W> LoopFuture<Channel<W>> connect(
+            EventLoopGroup group, String url, Initializer<Message, Message, W> initializer) {
+        return connect(group, url, WebSocketSettings.DEFAULT, initializer);
+    }
+
+    /**
+     * Like {@link #connect(HttpClient, Request, WebSocketSettings, Initializer)}, through a default client that is made for
+     * this call. For {@code wss} that loads the system's authorities, so share a client among many connections.
+     *
+     * @throws IllegalArgumentException if the URL is not {@code ws} or {@code wss}, or has a user or a fragment
+     */
+    public static <W> LoopFuture<Channel<W>> connect(
+            EventLoopGroup group,
+            String url,
+            WebSocketSettings settings,
+            Initializer<Message, Message, W> initializer) {
+        return Dialer.connect(
+                group, url, requireNonNull(settings, "settings"), requireNonNull(initializer, "initializer"));
+    }
+
+    /**
+     * Opens a WebSocket to a client's server, within the client's timeout. The connection then leaves the client, and is
+     * yours to close. Besides the failures of any call, the future can fail with an {@link UpgradeRefusedException}, or
+     * with a {@link java.net.ProtocolException} if the server's 101 is wrong. Cancelling it ends the attempt.
+     *
+     * @param request a GET, with any headers of your own
+     * @param initializer ends the new pipeline, on the connection's loop
+     * @throws IllegalArgumentException if the request is not a GET, has a body, or has one of the handshake's own headers
+     */
+    public static <W> LoopFuture<Channel<W>> connect(
+            HttpClient client,
+            Request request,
+            WebSocketSettings settings,
+            Initializer<Message, Message, W> initializer) {
+        return Dialer.connect(
+                client, request, requireNonNull(settings, "settings"), requireNonNull(initializer, "initializer"));
     }
 
     /**
