@@ -107,18 +107,19 @@ final class Scenario {
         if (!unix && script.chance(0.15)) {
             SocketAddress target = address;
             address = InetSocketAddress.createUnresolved("relay", port);
-            listen(groups.get(2), pipeline -> relay(Channels.parked().build(pipeline), target), address);
+            listen(groups.get(2), pipeline -> relay(Channels.parked().build(pipeline), target, up), address);
         }
         connect(groups.get(unix ? 1 : 0), pipeline -> client.build(wrapping.wrap(pipeline, false)), address);
     }
 
-    private Channel<Buffer> relay(Channel<Buffer> near, SocketAddress target) {
+    private Channel<Buffer> relay(Channel<Buffer> near, SocketAddress target, Stream up) {
         connect(groups.get(2), Channels.parked(), target).addListener(far -> {
             if (far.isSuccess()) {
                 script.track("a pipe", Channels.pipe(near, far.resultNow()));
                 Moves.wander(script, near);
                 Moves.wander(script, far.resultNow());
             } else {
+                up.neverRelayed = far.isCancelled();
                 near.abort();
             }
         });

@@ -43,6 +43,9 @@ final class Stream {
 
     int seen;
 
+    /** Whether a relay gave up its connect. If the system had just finished that, the reader sees an empty stream. */
+    boolean neverRelayed;
+
     Stream(int salt) {
         start = Math.floorMod(salt, STARTS);
     }
@@ -58,7 +61,7 @@ final class Stream {
 
     /** How much must arrive if nothing goes wrong. */
     int due() {
-        return Math.min(accepted, poisonedAt);
+        return neverRelayed ? 0 : Math.min(accepted, poisonedAt);
     }
 
     /** Whether these are exactly the bytes that come next. */
