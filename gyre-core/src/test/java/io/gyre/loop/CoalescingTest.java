@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** When a loop holds back so that more reads, or more tasks, share a turn. */
+/** When a loop holds back so that more reads share a turn. */
 class CoalescingTest {
     private static final long SLOW_PEER = 800_000;
 
@@ -144,31 +144,5 @@ class CoalescingTest {
         sim = new Stepper(builder -> builder.waitStrategy(WaitStrategy.spin()));
         turns(500, 4, 6000, SLOW_PEER);
         assertThat(pauses()).isEmpty();
-    }
-
-    /** The clock stands still while the loop pauses for tasks, so the count ends it, and shows as readings. */
-    @ParameterizedTest
-    @CsvSource({
-        "40, 20, false, true",
-        "3, 20, false, false",
-        "40, 1000, false, false",
-        "40, 20, true, false",
-        "5000, 20, false, false"
-    })
-    void aLoopPausesForTasksOnlyOnceItHasCaughtUpWithAFloodOfTasksAndHasNoIo(
-            int tasks, long nanosForATask, boolean io, boolean lingers) {
-        for (int i = 0; i < tasks; i++) {
-            sim.loop.execute(() -> sim.now += nanosForATask);
-        }
-        if (io) {
-            sim.network.driver().fire(() -> {});
-        }
-        Turns.runWaiting(sim.core);
-
-        sim.loop.execute(() -> {});
-        sim.clockReads = 0;
-        Turns.runWaiting(sim.core);
-
-        assertThat(sim.clockReads >= 1000).isEqualTo(lingers);
     }
 }

@@ -10,6 +10,7 @@ import io.gyre.connection.WritesAcrossThreads;
 import io.gyre.loop.CompletionAgainstListeners;
 import io.gyre.loop.internal.SubmitAgainstShutdown;
 import io.gyre.loop.internal.SubmitAgainstSleep;
+import io.gyre.loop.internal.SubmittersAcrossChunks;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,6 +49,7 @@ class RaceTest {
         List<Class<? extends Race>> races = List.of(
                 SubmitAgainstSleep.class,
                 SubmitAgainstShutdown.class,
+                SubmittersAcrossChunks.class,
                 WakeUpAgainstClose.class,
                 CompletionAgainstListeners.class,
                 WritesAcrossThreads.class,
@@ -79,6 +81,12 @@ class RaceTest {
                         "loop/internal/Inbox",
                         "return !takeBack(task);",
                         "return false;"),
+                argumentSet(
+                        "a submitter links a new chunk without an atomic step",
+                        SubmittersAcrossChunks.class,
+                        "loop/internal/ChunkedTaskQueue",
+                        "full.next.compareAndSet(null, ",
+                        "full.next.set("),
                 argumentSet(
                         "close does not wait for the threads inside",
                         WakeUpAgainstClose.class,

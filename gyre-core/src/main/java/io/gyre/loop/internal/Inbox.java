@@ -3,9 +3,7 @@ package io.gyre.loop.internal;
 import io.gyre.driver.Driver;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +21,7 @@ final class Inbox {
     private static final AtomicIntegerFieldUpdater<Inbox> ASLEEP =
             AtomicIntegerFieldUpdater.newUpdater(Inbox.class, "asleep");
 
-    private final Queue<Runnable> queue;
+    private final TaskQueue queue;
     private final Driver driver;
     private volatile int asleep;
     private volatile boolean sealed;
@@ -31,13 +29,13 @@ final class Inbox {
     /** Tasks that were queued too late, until their submitters take them back. Guarded by this. */
     private final List<Runnable> tooLate = new ArrayList<>();
 
-    Inbox(Queue<Runnable> queue, Driver driver) {
+    Inbox(TaskQueue queue, Driver driver) {
         this.queue = queue;
         this.driver = driver;
     }
 
-    static Queue<Runnable> defaultQueue() {
-        return new MpscUnboundedAtomicArrayQueue<>(CHUNK);
+    static TaskQueue defaultQueue() {
+        return new ChunkedTaskQueue(CHUNK);
     }
 
     /** From any thread. Returns true if the loop will get the task, and false if it never will. */
@@ -72,7 +70,7 @@ final class Inbox {
      */
     @Nullable
     Runnable poll() {
-        return queue instanceof MpscUnboundedAtomicArrayQueue<Runnable> mpsc ? mpsc.relaxedPoll() : queue.poll();
+        return queue.poll();
     }
 
     boolean isEmpty() {
@@ -106,9 +104,16 @@ final class Inbox {
         return accepted;
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // The submitter that it waits for may need this processor.
     private void drainTo(List<Runnable> tasks) {
-        for (Runnable task = queue.poll(); task != null; task = queue.poll()) {
-            tasks.add(task);
+        while (!queue.isEmpty()) {
+            Runnable task = queue.poll();
+            if (task != null) {
+                tasks.add(task);
+            } else {
+                // A submitter has its place in the queue, and is about to fill it.
+                Thread.yield();
+            }
         }
     }
 }

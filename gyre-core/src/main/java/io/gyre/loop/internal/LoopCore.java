@@ -11,14 +11,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Queue;
 import java.util.SplittableRandom;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.random.RandomGenerator;
-import org.jctools.queues.MessagePassingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One loop, as the layers above it see it. Any thread may call the first part; the second is for the loop alone. */
@@ -66,8 +63,8 @@ public final class LoopCore implements TaskRunner {
         simulator = group.simulator;
         manualSteps = settings.owner == null ? null : new ManualSteps(this, settings.owner);
         random = simulator == null ? null : simulator.newRandom();
-        Queue<Runnable> queue =
-                settings.taskQueues == null ? Inbox.defaultQueue() : unbounded(settings.taskQueues.get());
+        TaskQueue queue =
+                settings.taskQueues == null ? Inbox.defaultQueue() : new TaskQueue.Supplied(settings.taskQueues.get());
         long now = nanoTime();
         pool = new SegmentPool(group.budget);
         driver = group.network.newDriver(pool);
@@ -79,16 +76,6 @@ public final class LoopCore implements TaskRunner {
         turn = new Turn(this, settings, now);
         termination = Loops.access().newPromise(this).uncancellable();
         lifecycle = new Lifecycle(this, settings, termination);
-    }
-
-    private static Queue<Runnable> unbounded(Queue<Runnable> queue) {
-        if ((queue instanceof BlockingQueue<?> blocking && blocking.remainingCapacity() != Integer.MAX_VALUE)
-                || (queue instanceof MessagePassingQueue<?> passing
-                        && passing.capacity() != MessagePassingQueue.UNBOUNDED_CAPACITY)) {
-            throw new IllegalArgumentException("a task queue must be unbounded, because writes and closes pass through"
-                    + " it: limit tasks with maxPendingTasks");
-        }
-        return queue;
     }
 
     public static LoopCore of(EventLoop loop) {

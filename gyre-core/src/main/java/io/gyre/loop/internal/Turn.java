@@ -21,12 +21,6 @@ final class Turn {
     /** The time for tasks in a turn with no I/O. It is much longer than a poll, and shorter than a network's delay. */
     static final long QUIET_BUDGET_NANOS = 50_000;
 
-    /** How long the loop spins in a flood of tasks. It is less than a sleep and a wake-up would take. */
-    static final long TASK_PAUSE_NANOS = 3_000;
-
-    /** Limits that spin by count too, for a clock that stands still. */
-    static final int MAX_TASK_PAUSE_SPINS = 1000;
-
     static final long TRIM_AFTER_NANOS = 2_000_000_000;
 
     /**
@@ -64,12 +58,6 @@ final class Turn {
     private long lastUse;
 
     private long nextTightTrim;
-
-    /** Whether this turn emptied the task queue before its time for tasks ran out. */
-    private boolean caughtUp;
-
-    /** Whether the last turn ran a flood of tasks, so that the next should pause for more. */
-    private boolean flooded;
 
     Turn(LoopCore core, Settings settings, long now) {
         this.core = core;
@@ -132,12 +120,9 @@ final class Turn {
             lastUse = now;
         }
         long tasksBefore = counters.tasksRun();
-        caughtUp = false;
         runTimersAndTasks(budget);
-        long tasks = counters.tasksRun() - tasksBefore;
-        boolean ranTasks = tasks > 0;
+        boolean ranTasks = counters.tasksRun() > tasksBefore;
         if (ranTasks) {
-            flooded = caughtUp && !ready && isFlood(tasks, now - lastUse);
             lastUse = now;
         }
         trimPool();
@@ -145,17 +130,9 @@ final class Turn {
         counters.turnEnded(began, now, timers.size(), pool, driver);
     }
 
-    /** Whether so many tasks in this time are a stream of five million a second, and not one side of an exchange. */
-    private static boolean isFlood(long tasks, long nanos) {
-        return tasks >= 4 && nanos <= tasks * 200;
-    }
-
     private boolean await(long maxWaitNanos) throws IOException {
         // A loop ignores interrupts. Left set, the flag would make a selector return from every wait at once.
         Interrupts.clear();
-        if (flooded) {
-            pauseForMoreTasks();
-        }
         long timeout = Math.min(delay(now), maxWaitNanos);
         long pause = coalescing.nextPause(now);
         if (timeout == 0) {
@@ -184,17 +161,6 @@ final class Turn {
         return timeout == Driver.FOREVER ? timeout : Math.max(0, timeout - (core.nanoTime() - now));
     }
 
-    /**
-     * Lets the submitters get ahead. A loop that reads each task as it is queued competes with them for cache lines.
-     */
-    private void pauseForMoreTasks() {
-        flooded = false;
-        long deadline = now + TASK_PAUSE_NANOS;
-        for (int spins = 0; spins < MAX_TASK_PAUSE_SPINS && core.nanoTime() - deadline < 0; spins++) {
-            Thread.onSpinWait();
-        }
-    }
-
     private void runTimersAndTasks(long budget) {
         long start = now;
         boolean worked = ioRatio == 100 ? runAllPresent() : runBatches(budget);
@@ -217,7 +183,6 @@ final class Turn {
             int fired = timers.fire(now, BATCH);
             int ran = runTasks(BATCH);
             if (fired < BATCH && ran < BATCH) {
-                caughtUp = true;
                 return batches > 1 || fired + ran > 0;
             }
             readClock();
