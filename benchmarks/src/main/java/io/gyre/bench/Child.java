@@ -31,8 +31,12 @@ public final class Child implements AutoCloseable {
     private final Queue<String> lastWords = new ArrayDeque<>();
     private @Nullable InetSocketAddress address;
 
+    /** The JVM, or the program that it has started to serve in its place. */
+    private ProcessHandle measured;
+
     public Child(List<String> command) throws IOException {
         process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        measured = process.toHandle();
         Thread.ofPlatform().daemon().start(this::listen);
     }
 
@@ -74,6 +78,7 @@ public final class Child implements AutoCloseable {
     public InetSocketAddress address() throws IOException, InterruptedException {
         if (address == null) {
             address = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), Integer.parseInt(nextAnswer()));
+            measured = process.children().findFirst().orElse(measured);
         }
         return address;
     }
@@ -87,10 +92,10 @@ public final class Child implements AutoCloseable {
 
     /** User and kernel time of all its threads, the collector's and the compiler's included. */
     long cpuNanos() throws IOException {
-        Path proc = Path.of("/proc", Long.toString(process.pid()));
+        Path proc = Path.of("/proc", Long.toString(measured.pid()));
         if (!Files.exists(proc.resolve("schedstat"))) {
             // Portable, but in ticks of 10 ms.
-            return process.info()
+            return measured.info()
                     .totalCpuDuration()
                     .orElseThrow(() -> new IOException("its CPU time cannot be read"))
                     .toNanos();

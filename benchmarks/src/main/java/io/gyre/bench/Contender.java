@@ -30,6 +30,21 @@ record Contender(
         return new Contender("Gyre", transport, GYRE_FLAGS, io.gyre.cli.Main.class, args, true);
     }
 
+    /** The {@code gyre proxy} command itself. */
+    static Contender proxy(String transport, String port) {
+        var args = List.of(
+                "proxy",
+                "--threads",
+                "1",
+                "--transport",
+                transport,
+                "--listen",
+                "127.0.0.1:0",
+                "--to",
+                "127.0.0.1:" + port);
+        return new Contender("Gyre", transport, GYRE_FLAGS, io.gyre.cli.Main.class, args, true);
+    }
+
     static Contender gyre(String transport, String... args) {
         return new Contender("Gyre", transport, GYRE_FLAGS, GyreServer.class, join(List.of(transport), args), true);
     }

@@ -38,6 +38,18 @@ final class EchoWorkloads {
                         "64 connections with 64 length-prefixed frames of 32 B in flight, each passed to the handler.",
                         harness -> compare(harness, withFused(harness, "frames"), load(64, Format.FRAMES, 32, 64))),
                 messages(
+                        "frames-kept",
+                        "As frames, with Gyre's default codec, whose frames are values. In frames they are lent.",
+                        EchoWorkloads::keptFrames),
+                messages(
+                        "two-loops",
+                        "As lines, on two loops that share every core with the client.",
+                        harness -> twoLoops(harness, "lines")),
+                messages(
+                        "crossing",
+                        "As two-loops, but each line goes as a task to the other loop, which writes the reply.",
+                        harness -> twoLoops(harness, "crossing")),
+                messages(
                         "stages",
                         "As frames, through five different stages: framing, a checksum, text, a parser and a quota.",
                         harness -> compare(harness, both(harness, "stages"), load(64, Format.STAGES, 32, 64))),
@@ -93,7 +105,7 @@ final class EchoWorkloads {
                 messages("udp-small", "As udp, with datagrams of 64 B.", harness -> udp(harness, 64)),
                 messages(
                         "bridge",
-                        "As pingpong, with one Netty pipeline on Gyre's loop and on Netty's own NIO.",
+                        "As pingpong, with one Netty pipeline on Gyre's loop and on Netty's own.",
                         EchoWorkloads::bridge));
     }
 
@@ -133,9 +145,23 @@ final class EchoWorkloads {
         return compare(harness, contenders, new Bursts(4, 32, bytes));
     }
 
+    private static List<Row> keptFrames(Harness harness) throws IOException, InterruptedException {
+        List<Contender> contenders = new ArrayList<>(harness.onEachTransport(on -> Contender.gyre(on, "frames-kept")));
+        contenders.addAll(harness.onEachTransport(on -> Contender.netty(on, "frames")));
+        return compare(harness, contenders, load(64, Format.FRAMES, 32, 64));
+    }
+
+    private static List<Row> twoLoops(Harness harness, String pipeline) throws IOException, InterruptedException {
+        List<Contender> contenders = new ArrayList<>(harness.onEachTransport(
+                on -> Contender.gyre(on, "two", pipeline).onEveryCore()));
+        contenders.addAll(harness.onEachTransport(
+                on -> Contender.nettyOnTwoLoops(on, pipeline).onEveryCore()));
+        return compare(harness, contenders, load(64, Format.LINES, 32, 64));
+    }
+
     private static List<Row> bridge(Harness harness) throws IOException, InterruptedException {
         List<Contender> contenders = new ArrayList<>(harness.onEachTransport(on -> Contender.bridge(on, "raw")));
-        contenders.add(Contender.netty("nio", "raw").named("Netty NIO"));
+        contenders.addAll(harness.onEachTransport(on -> Contender.netty(on, "raw")));
         return compare(harness, contenders, load(128, Format.RAW, 64, 1));
     }
 
@@ -168,13 +194,13 @@ final class EchoWorkloads {
         return harness.paired(contenders, CPU, MOST_TLS_PASSES, load.apply(dialer), EchoWorkloads::figures);
     }
 
-    private static Workload messages(String name, String description, Workload.Method method) {
+    static Workload messages(String name, String description, Workload.Method method) {
         List<Metric> metrics = List.of(
                 CPU, Metric.rate("messages/s", ""), Metric.cost("busy", "%"), Metric.cost("heap per message", "B"));
         return new Workload(name, description, metrics, true, method);
     }
 
-    private static List<Row> compare(Harness harness, List<Contender> contenders, Load load)
+    static List<Row> compare(Harness harness, List<Contender> contenders, Load load)
             throws IOException, InterruptedException {
         return harness.paired(contenders, CPU, Harness.MOST_PASSES, load, EchoWorkloads::figures);
     }

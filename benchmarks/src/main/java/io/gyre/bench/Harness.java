@@ -133,8 +133,12 @@ record Harness(
     }
 
     /** Starts a program that is not measured, and that shares this JVM's core. */
-    Child startBeside(Class<?> main) throws IOException {
-        return new Child(List.of(JAVA, "-cp", CLASS_PATH, Tether.class.getName(), main.getName()));
+    Child startBeside(Class<?> main, String... args) throws IOException {
+        List<String> command = new ArrayList<>(List.of(JAVA, "-cp", CLASS_PATH));
+        command.addAll(FLAGS);
+        command.addAll(List.of(Tether.class.getName(), main.getName()));
+        command.addAll(List.of(args));
+        return new Child(command);
     }
 
     void report(int round, int of, Row row, Metric shown) {

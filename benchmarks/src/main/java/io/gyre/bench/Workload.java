@@ -18,6 +18,7 @@ record Workload(String name, String description, List<Metric> metrics, boolean r
     static List<Workload> all() {
         return Stream.of(
                         EchoWorkloads.all(),
+                        ProxyWorkloads.all(),
                         ClientWorkloads.all(),
                         ServerWorkloads.all(),
                         BalanceWorkloads.all(),

@@ -56,6 +56,17 @@ class MainTest {
     }
 
     @Test
+    void comparesProxiesAndLeavesNothingRunning() {
+        int status = bench("proxy", "--quick", "--transports", "nio");
+        assumeTrue(
+                Boolean.getBoolean("gyre.test.requireTools") || !err.toString().contains("Cannot run program"),
+                "haproxy is not installed");
+        assertThat(status).as(err.toString()).isZero();
+        assertThat(out.toString()).containsPattern("proxy .* Gyre on nio +HAProxy on epoll .*\\d\\.\\d\\dx");
+        assertThat(ProcessHandle.current().descendants()).isEmpty();
+    }
+
+    @Test
     void aServerThatCannotStartFailsTheRunInItsOwnWords() {
         assertThat(bench("start", "--transports", "nio", "--jvm-option=-XX:+NoSuchFlag"))
                 .isOne();

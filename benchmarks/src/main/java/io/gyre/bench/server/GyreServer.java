@@ -15,6 +15,8 @@ import io.gyre.transport.TransportOptions;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.stream.StreamSupport;
 
 /** The Gyre servers that {@code gyre echo} does not cover. Arguments: {@code TRANSPORT KIND [DETAIL...]}. */
 public final class GyreServer {
@@ -31,6 +33,7 @@ public final class GyreServer {
         }
         Server server = switch (args[1]) {
             case "wait" -> serve(loops.waitStrategy(strategy(args[2])).build(), "raw");
+            case "two" -> serve(loops.threads(2).build(), args[2]);
             case "uncoalesced" -> serve(loops.coalesceReads(Duration.ZERO).build(), "raw");
             case "two" -> TwoLoops.serve(args[0], args[2], args[3]);
             default -> serve(loops.build(), args[1]);
@@ -63,10 +66,26 @@ public final class GyreServer {
                 bind(
                         group,
                         pipeline -> pipeline.add(Codecs.lentLengthPrefixed(4)).handle(Channel::write));
+            case "frames-kept" ->
+                bind(group, pipeline -> pipeline.add(Codecs.lengthPrefixed(4)).handle(Channel::write));
+            case "lines" -> bind(group, pipeline -> pipeline.add(Codecs.lines()).handle(Channel::write));
+            case "crossing" ->
+                bind(group, pipeline -> {
+                    Executor other = otherLoop(group, pipeline.loop());
+                    return pipeline.add(Codecs.lines())
+                            .handle((channel, line) -> other.execute(() -> channel.write(line)));
+                });
             case "stages" -> bind(group, GyreStages::build);
             case "orders" -> bind(group, Orders::build);
             default -> throw new IllegalArgumentException("no pipeline is named " + name);
         };
+    }
+
+    static Executor otherLoop(Iterable<? extends Executor> loops, Executor own) {
+        return StreamSupport.stream(loops.spliterator(), false)
+                .filter(loop -> loop != own)
+                .findFirst()
+                .orElseThrow();
     }
 
     private static WaitStrategy strategy(String name) {

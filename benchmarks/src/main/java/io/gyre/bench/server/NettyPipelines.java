@@ -17,15 +17,20 @@ import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.codec.string.LineEncoder;
 import io.netty.handler.codec.string.LineSeparator;
 import io.netty.handler.codec.string.StringDecoder;
+import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Netty's echo pipelines. Handlers without state are shared between connections, to keep those small. */
 final class NettyPipelines extends ChannelInitializer<Channel> {
     private static final int MOST_BYTES = 1024 * 1024;
     private static final ChannelHandler ECHO = new Echo();
+
+    /** With a port behind it, the name of a proxy to that port. */
+    private static final String PROXY = "proxy:";
 
     private final String name;
     private final @Nullable SslContext tls;
@@ -41,11 +46,24 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
         if (tls != null) {
             pipeline.addLast(tls.newHandler(channel.alloc()));
         }
+        if (name.startsWith(PROXY)) {
+            NettyRelay.join(channel, Integer.parseInt(name.substring(PROXY.length())));
+            return;
+        }
         switch (name) {
             case "raw" -> {}
             case "lines" -> pipeline.addLast(new LineBasedFrameDecoder(MOST_BYTES), Text.DECODER, Text.ENCODER);
             case "orders" ->
                 pipeline.addLast(new LineBasedFrameDecoder(MOST_BYTES), Text.DECODER, Text.ENCODER, new Work());
+            case "crossing" ->
+                pipeline.addLast(
+                        // Without it, each write from another thread would need a flush of its own.
+                        new FlushConsolidationHandler(
+                                FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES, true),
+                        new LineBasedFrameDecoder(MOST_BYTES),
+                        Text.DECODER,
+                        Text.ENCODER,
+                        new Crossing(GyreServer.otherLoop(channel.eventLoop().parent(), channel.eventLoop())));
             case "frames" -> addFrames(pipeline);
             case "fused-lines" -> pipeline.addLast(new FusedLines());
             case "fused-frames" -> pipeline.addLast(new FusedFrames());
@@ -94,6 +112,19 @@ final class NettyPipelines extends ChannelInitializer<Channel> {
                 System.err.println(cause);
             }
             context.close();
+        }
+    }
+
+    private static final class Crossing extends ChannelInboundHandlerAdapter {
+        private final Executor other;
+
+        Crossing(Executor other) {
+            this.other = other;
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object line) {
+            other.execute(() -> context.writeAndFlush(line, context.voidPromise()));
         }
     }
 

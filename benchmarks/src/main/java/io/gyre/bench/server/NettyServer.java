@@ -40,7 +40,7 @@ public final class NettyServer {
             "-Dio.netty.allocator.lowMemory=false",
             "-Dio.netty.leakDetection.level=disabled");
 
-    private static final short BUFFER_GROUP = 1;
+    static final short BUFFER_GROUP = 1;
 
     private NettyServer() {}
 
