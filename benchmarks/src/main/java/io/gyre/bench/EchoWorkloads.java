@@ -153,7 +153,7 @@ final class EchoWorkloads {
 
     private static List<Row> twoLoops(Harness harness, String pipeline) throws IOException, InterruptedException {
         List<Contender> contenders = new ArrayList<>(harness.onEachTransport(
-                on -> Contender.gyre(on, "two", pipeline).onEveryCore()));
+                on -> Contender.gyre(on, "pair", pipeline).onEveryCore()));
         contenders.addAll(harness.onEachTransport(
                 on -> Contender.nettyOnTwoLoops(on, pipeline).onEveryCore()));
         return compare(harness, contenders, load(64, Format.LINES, 32, 64));

@@ -56,8 +56,17 @@ final class Service {
                     .childPipeline(pipeline)
                     .bind(address)
                     .sync();
-            System.out.println(description + " listening on " + show((InetSocketAddress) server.localAddress()) + " ("
-                    + workers.transport() + ", " + workers.size() + (workers.size() == 1 ? " loop)" : " loops)"));
+            // A first + on strings would have the JVM generate classes, while the first client waits for its core.
+            System.out.println(String.join(
+                    "",
+                    description,
+                    " listening on ",
+                    show((InetSocketAddress) server.localAddress()),
+                    " (",
+                    workers.transport().toString(),
+                    ", ",
+                    Integer.toString(workers.size()),
+                    workers.size() == 1 ? " loop)" : " loops)"));
             if (stats) {
                 new Stats(workers).showUntil(server.closeFuture());
             }
@@ -69,7 +78,7 @@ final class Service {
         String host = address.isUnresolved()
                 ? address.getHostString()
                 : address.getAddress().getHostAddress();
-        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+        return String.join(":", host.contains(":") ? "[" + host + "]" : host, Integer.toString(address.getPort()));
     }
 
     /** Keeps the JVM, after SIGTERM or Ctrl-C, until what was written has been delivered. */

@@ -60,12 +60,16 @@ public final class SocketSettings {
 
     /** The family of a socket that is to bind or connect to a resolved address. */
     public static ProtocolFamily familyOf(SocketAddress address) {
-        return switch (address) {
-            case UnixDomainSocketAddress _, AbstractUnixAddress _ -> StandardProtocolFamily.UNIX;
-            case InetSocketAddress inet ->
-                inet.getAddress() instanceof Inet4Address ? StandardProtocolFamily.INET : StandardProtocolFamily.INET6;
-            default -> throw new IllegalArgumentException("not an IP or Unix domain address: " + address);
-        };
+        // A switch on types would have the JVM generate a class before the first bind.
+        if (address instanceof InetSocketAddress inet) {
+            return inet.getAddress() instanceof Inet4Address
+                    ? StandardProtocolFamily.INET
+                    : StandardProtocolFamily.INET6;
+        }
+        if (address instanceof UnixDomainSocketAddress || address instanceof AbstractUnixAddress) {
+            return StandardProtocolFamily.UNIX;
+        }
+        throw new IllegalArgumentException("not an IP or Unix domain address: " + address);
     }
 
     /** The address that stands for every address of this host. */

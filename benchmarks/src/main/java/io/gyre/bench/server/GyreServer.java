@@ -33,7 +33,7 @@ public final class GyreServer {
         }
         Server server = switch (args[1]) {
             case "wait" -> serve(loops.waitStrategy(strategy(args[2])).build(), "raw");
-            case "two" -> serve(loops.threads(2).build(), args[2]);
+            case "pair" -> serve(loops.threads(2).build(), args[2]);
             case "uncoalesced" -> serve(loops.coalesceReads(Duration.ZERO).build(), "raw");
             case "two" -> TwoLoops.serve(args[0], args[2], args[3]);
             default -> serve(loops.build(), args[1]);
