@@ -1,5 +1,6 @@
 package io.gyre.buffer;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -187,6 +188,8 @@ class BufferTest {
         assertThatThrownBy(() -> lent.writeString("a\ud800", UTF_8))
                 .hasMessage("UTF-8 cannot encode the character at index 1");
         assertThatThrownBy(() -> lent.writeString("é", US_ASCII)).isInstanceOf(MalformedTextException.class);
+        assertThatThrownBy(() -> lent.writeString("?€", ISO_8859_1)).isInstanceOf(MalformedTextException.class);
+        assertThat(Bytes.of("?é", ISO_8859_1).toByteArray()).containsExactly('?', 0xe9);
         assertThat(lent.size()).isEqualTo(4);
     }
 

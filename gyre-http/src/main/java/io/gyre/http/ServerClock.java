@@ -129,6 +129,13 @@ final class ServerClock implements Runnable {
         }
     }
 
+    /** Starts to watch at once if a body is too large to leave in one send. */
+    void watchWritesOf(Body body) {
+        if (body.length() > channel().limits().highWaterMark()) {
+            watchWrites();
+        }
+    }
+
     /** The connection has closed, or is leaving HTTP. */
     void stop() {
         cancelTimer();

@@ -35,7 +35,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
 
     private boolean inputEnded;
 
-    /** Whether an upgrade has taken the connection. */
+    /** Whether the connection is no longer this handler's to serve, as after an upgrade. */
     private boolean hasLeft;
 
     /** Whether {@link #onMessage} is running, and will see for itself what to wait for next. */
@@ -136,6 +136,9 @@ final class ServerConnection implements Handler<Buffer, Output> {
 
     /** The exchange is ready for more of its body. */
     void resumeInput() {
+        if (hasLeft) {
+            return;
+        }
         channel().resume();
         if (reading) {
             return;
@@ -262,6 +265,16 @@ final class ServerConnection implements Handler<Buffer, Output> {
     public void onClose(Channel<Output> unused, @Nullable Throwable cause) {
         clock.stop();
         abandon(cause);
+    }
+
+    /** Aborts once the system has what was written, for when an orderly close would pass for a body's end. */
+    void abortAfterWrites(Throwable cause) {
+        hasLeft = true;
+        abandon(cause);
+        clock.clear();
+        clock.watchWrites();
+        channel().pause();
+        channel().flush().addListener(_ -> channel().abort(cause));
     }
 
     private void abandon(@Nullable Throwable cause) {

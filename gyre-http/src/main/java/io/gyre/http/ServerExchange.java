@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
 import io.gyre.channel.AttributeKey;
-import io.gyre.channel.Channel;
 import io.gyre.channel.LimitExceededException;
 import io.gyre.http.ResponseHead.Persistence;
 import io.gyre.http.ServerClock.Wait;
@@ -14,12 +13,9 @@ import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import io.gyre.tls.Tls;
 import io.gyre.tls.TlsSession;
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketAddress;
-import java.nio.file.FileSystemException;
 import java.util.concurrent.CancellationException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One request of HTTP/1.1 and its response. All but the methods of {@link Exchange} are for the loop. */
@@ -52,14 +48,11 @@ final class ServerExchange implements Exchange {
     private State state = State.AWAITED;
     private boolean keepsAlive;
 
-    /** Whether only the close marks the end of the response's body. */
-    private boolean endsAtClose;
-
     /** A reply that waits for the request's body: an echo for its start, or an upgrade for its end. */
     private @Nullable Reply held;
 
     /** The response's body, while it is being sent. */
-    private @Nullable Body outgoing;
+    private @Nullable StreamedResponse outgoing;
 
     private volatile @Nullable Promise<@Nullable Void> gone;
 
@@ -150,7 +143,7 @@ final class ServerExchange implements Exchange {
     void refuse(BadMessageException error) {
         switch (state) {
             case AWAITED -> connection.refuse(head.method(), error);
-            case SENDING -> cutShort(error);
+            case SENDING -> requireNonNull(outgoing).cutShort(error);
             case SENT, OVER -> connection.close(error);
         }
     }
@@ -255,8 +248,8 @@ final class ServerExchange implements Exchange {
                 body.discard();
             }
             writeHead(response, true);
-            if (body.length() > connection.channel().limits().highWaterMark()) {
-                connection.clock().watchWrites();
+            if (body instanceof BytesBody) {
+                connection.clock().watchWritesOf(body);
             }
             sent();
         } else if (receiver != null && body == receiver.body() && !receiver.hasBegun()) {
@@ -269,17 +262,9 @@ final class ServerExchange implements Exchange {
     }
 
     private void stream(Response response) {
-        Body body = response.body();
-        boolean chunked = framingOf(response) == Framing.CHUNKED;
-        Supplier<LoopFuture<@Nullable Void>> send;
+        StreamedResponse streamed;
         try {
-            send = body instanceof FileBody file
-                    ? () -> sendFile(file)
-                    : new BodySender<>(
-                            connection.channel(),
-                            body,
-                            content -> out -> Wire.writeContent(content, chunked, out),
-                            connection.clock()::watchWrites)::start;
+            streamed = new StreamedResponse(connection, response.body(), framingOf(response));
         } catch (IllegalStateException unreadable) {
             serviceFailed(unreadable);
             return;
@@ -289,41 +274,26 @@ final class ServerExchange implements Exchange {
             invite();
         }
         writeHead(response, false);
-        outgoing = body;
-        LoopFuture<@Nullable Void> sending = send.get();
+        outgoing = streamed;
+        LoopFuture<@Nullable Void> sending = streamed.start();
         if (sending.isDone()) {
-            streamed(sending);
+            streamEnded(streamed, sending.cause());
         } else {
-            sending.addListener(this::streamed);
+            sending.addListener(done -> streamEnded(streamed, done.cause()));
         }
     }
 
-    private LoopFuture<@Nullable Void> sendFile(FileBody file) {
-        if (file.length() > connection.channel().limits().highWaterMark()) {
-            connection.clock().watchWrites();
-        }
-        return file.sendTo(connection.channel());
-    }
-
-    private void streamed(LoopFuture<@Nullable Void> sending) {
-        Throwable cause = sending.cause();
-        // A failure of the connection is the client's doing, and not worth a line in the log.
-        boolean ofFile = cause instanceof FileSystemException || cause instanceof EOFException;
-        if (cause != null && (outgoing instanceof FileBody ? ofFile : isSendingToOpenChannel())) {
+    private void streamEnded(StreamedResponse streamed, @Nullable Throwable cause) {
+        if (cause != null && streamed.isToBlameFor(cause)) {
             loop.report("the body of an HTTP response failed", cause);
         }
         if (state == State.SENDING) {
             if (cause == null) {
                 sent();
             } else {
-                cutShort(cause);
+                streamed.cutShort(cause);
             }
         }
-    }
-
-    /** A channel that has lost its output may still be open, but will never be writable. */
-    private boolean isSendingToOpenChannel() {
-        return state == State.SENDING && connection.channel().whenWritable().cause() == null;
     }
 
     private long framingOf(Response response) {
@@ -333,7 +303,7 @@ final class ServerExchange implements Exchange {
     /** Decides whether the connection goes on, and writes the head, with the body too if that is bytes. */
     private void writeHead(Response response, boolean complete) {
         long framing = framingOf(response);
-        endsAtClose = framing == Framing.UNTIL_CLOSE && Framing.carriesBody(response.status(), head.method());
+        boolean endsAtClose = framing == Framing.UNTIL_CLOSE && Framing.carriesBody(response.status(), head.method());
         // Whatever came behind a CONNECT was meant for a tunnel, so it must not be read as requests.
         keepsAlive &= !endsAtClose
                 && !head.isConnect()
@@ -379,20 +349,6 @@ final class ServerExchange implements Exchange {
             connection.exchangeEnded();
         } else {
             connection.close(null);
-        }
-    }
-
-    /** Ends a response that has begun and cannot be finished, in a way that the client can tell. */
-    private void cutShort(Throwable cause) {
-        Channel<Output> channel = connection.channel();
-        if (endsAtClose) {
-            // An orderly close would pass for the body's end.
-            abandon(cause);
-            channel.pause();
-            connection.clock().watchWrites();
-            channel.flush().addListener(_ -> channel.abort(cause));
-        } else {
-            connection.close(cause);
         }
     }
 

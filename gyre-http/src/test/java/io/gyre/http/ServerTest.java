@@ -219,6 +219,58 @@ class ServerTest {
     }
 
     @Test
+    void aFileThatIsTooShortAbortsTheConnection(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("short"), "abc");
+        try (var served = new Served((_, _) -> Response.of(200).withBody(Body.file(file, 0, 4)))) {
+            assertFalse(served.send(get("/") + get("/")).matches("(?s).*HTTP.*HTTP.*"));
+            assertNotNull(served.harness.closeCause());
+            assertFalse(served.hasEnded());
+        }
+    }
+
+    @Test
+    void aBadChunkIsRefusedUnlessTheResponseHasBegun() {
+        try (var served = new Served(ECHO)) {
+            assertEquals("", served.send(post(CHUNKED)));
+            assertTrue(served.send("zz\r\n").startsWith("HTTP/1.1 400 "));
+        }
+        try (var served = new Served(ECHO)) {
+            assertEquals(CHUNKED_OK + "1\r\na\r\n", served.send(post(CHUNKED) + "1\r\na\r\n"));
+            assertEquals("", served.send("zz\r\n"));
+            assertTrue(served.hasEnded());
+        }
+    }
+
+    @Test
+    void refusesARequestThatIsCutShortOrExpectsTheUnknown() {
+        for (String request : List.of("GET / HT", post("Content-Length: 1"))) {
+            try (var served = new Served(ServerTest::countBytes)) {
+                served.send(request);
+                served.harness.endInput();
+                assertTrue(served.output().startsWith("HTTP/1.1 400 "));
+            }
+        }
+        try (var served = new Served(ECHO)) {
+            assertTrue(served.send(post("Expect: 100-continue, more")).startsWith("HTTP/1.1 417 "));
+        }
+    }
+
+    @Test
+    void answersTheSameHoweverTheInputIsSplit() {
+        String wire = get("/a") + post("Content-Length: 2") + "bc\r\n" + post(CHUNKED) + "1;e\r\nd\r\n0\r\nT: 1\r\n\r\n"
+                + UPGRADE + "one\n";
+        HttpService service =
+                (request, exchange) -> request.headers().contains("Upgrade") ? TO_LINES : countBytes(request, exchange);
+        for (int cut = 0; cut < wire.length(); cut++) {
+            try (var served = new Served(service)) {
+                assertEquals(
+                        ok("0") + ok("2") + ok("1") + SWITCHED + "<one>\n",
+                        served.send(wire.substring(0, cut)) + served.send(wire.substring(cut)));
+            }
+        }
+    }
+
+    @Test
     void sendsAFileRegion(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("digits"), "0123456789");
         try (var served = new Served((request, _) ->

@@ -3,14 +3,17 @@ package io.gyre.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
 import io.gyre.channel.Channel;
+import io.gyre.channel.Handler;
 import io.gyre.channel.Pipeline;
 import io.gyre.channel.Timeout;
 import io.gyre.codec.Codecs;
 import java.io.EOFException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,6 +37,37 @@ class HarnessTest {
             assertThat(harness.isOutputEnded()).isTrue();
             assertThat(harness.isClosed()).isTrue();
             assertThat(harness.closeCause()).isNull();
+        }
+    }
+
+    @Test
+    void unreadBytesAreOfferedAgainOnRequestEvenAfterTheEndOfInput() {
+        AtomicBoolean ready = new AtomicBoolean();
+        try (var harness = Harness.ofBytes(pipeline -> pipeline.handle(new Handler<Buffer, Buffer>() {
+            @Override
+            public void onMessage(Channel<Buffer> channel, Buffer in) {
+                if (ready.get()) {
+                    channel.write(in);
+                }
+            }
+
+            @Override
+            public void onEndOfInput(Channel<Buffer> channel) {}
+        }))) {
+            harness.feed("kept");
+            harness.endInput();
+            ready.set(true);
+            assertThat(harness.output()).isEqualTo(Bytes.EMPTY);
+            harness.channel().retryInput();
+            assertThat(harness.output()).isEqualTo(Bytes.of("kept"));
+        }
+    }
+
+    @Test
+    void theTimeOfDayFollowsTheSimulatedClock() {
+        try (var harness = echo()) {
+            harness.advance(Duration.ofMillis(1234));
+            assertThat(harness.channel().loop().currentTimeMillis()).isEqualTo(1234);
         }
     }
 
