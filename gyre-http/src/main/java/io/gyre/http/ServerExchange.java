@@ -238,6 +238,10 @@ final class ServerExchange implements Exchange {
 
     private void respond(Response response) {
         Body body = response.body();
+        if (receiver != null && receiver.isWanted()) {
+            // The service may have begun to read in this same call, before the listener that invites has had its turn.
+            invite();
+        }
         if (state != State.AWAITED) {
             body.discard();
         } else if (Status.isInformational(response.status())) {

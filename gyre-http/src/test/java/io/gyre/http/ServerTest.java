@@ -291,6 +291,13 @@ class ServerTest {
             assertEquals(CONTINUE, served.send(head));
             assertEquals(ok("2"), served.send("ab"));
         }
+        try (var served = new Served((request, _) -> {
+            var _ = request.body().readAll();
+            return Response.of(204);
+        })) {
+            assertEquals(
+                    CONTINUE + "HTTP/1.1 204 No Content\r\n\r\n", served.send(head), "a read that outlasts the reply");
+        }
         try (var served = new Served((_, _) -> Response.of(403))) {
             assertEquals("HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n", served.send(head));
             assertTrue(served.hasEnded());
