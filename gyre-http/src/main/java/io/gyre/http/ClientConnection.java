@@ -30,6 +30,8 @@ final class ClientConnection implements Handler<Buffer, Output> {
     /** When the connection opened, or last finished an exchange. */
     private long heardAt;
 
+    private boolean lastRequestHadBody;
+
     private ClientConnection(HttpLimits limits) {
         this.limits = limits;
     }
@@ -66,6 +68,10 @@ final class ClientConnection implements Handler<Buffer, Output> {
         return heardAt - time < 0;
     }
 
+    boolean lastRequestHadBody() {
+        return lastRequestHadBody;
+    }
+
     void begin(ClientCall call, Lease<ClientConnection> lease) {
         assert exchange == null : "a connection was lent twice";
         exchange = new ClientExchange(this, call, lease);
@@ -73,8 +79,9 @@ final class ClientConnection implements Handler<Buffer, Output> {
     }
 
     /** Returns whether a shutdown still lets it carry another request. */
-    boolean exchangeEnded() {
+    boolean exchangeEnded(Request request) {
         exchange = null;
+        lastRequestHadBody = request.body().length() != 0;
         heardAt = channel().loop().nanoTime();
         if (drained != null) {
             drained.succeed(null);

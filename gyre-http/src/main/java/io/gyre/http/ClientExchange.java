@@ -20,6 +20,9 @@ final class ClientExchange {
     /** A proxy queues each interim response for its own client, so their number needs a bound. */
     private static final int MAX_INTERIM_RESPONSES = 100;
 
+    /** If the JVM stood still past a deadline, the connection reads for this long before it blames the server. */
+    private static final Duration CATCH_UP_TIME = Duration.ofMillis(100);
+
     /** How far the response has got. */
     private enum State {
         /** No byte has come, so the server may never have seen the request. */
@@ -82,7 +85,16 @@ final class ClientExchange {
     }
 
     private void startDeadline() {
-        deadline = channel.schedule(() -> abort(call.timedOut(true)), timeLeft);
+        long due = channel.loop().nanoTime() + timeLeft.toNanos();
+        Runnable timeOut = () -> abort(call.timedOut(true));
+        Runnable judge = () -> {
+            if (channel.loop().nanoTime() - due > CATCH_UP_TIME.toNanos()) {
+                deadline = channel.schedule(timeOut, CATCH_UP_TIME);
+            } else {
+                timeOut.run();
+            }
+        };
+        deadline = channel.schedule(judge, timeLeft);
     }
 
     private void cancelDeadline() {
@@ -301,11 +313,17 @@ final class ClientExchange {
             return;
         }
         boolean responseIsWhole = state == State.RECEIVED;
+        // A server may answer before it has read a body. Until it speaks again, a reset could destroy the rest of that.
+        boolean mayHoldEarlierBody = state == State.UNANSWERED && connection.lastRequestHadBody();
         end();
         sender.stop(cause);
         call.request().body().discard(cause);
+        if (mayHoldEarlierBody) {
+            var _ = channel.close(cause);
+        } else {
+            channel.abort(cause);
+        }
         // One request's fate says little about the server, so the pool is not made to back off.
-        channel.abort(cause);
         lease.retire();
         if (responseIsWhole) {
             return;
@@ -322,6 +340,6 @@ final class ClientExchange {
     private boolean end() {
         state = State.OVER;
         cancelDeadline();
-        return connection.exchangeEnded();
+        return connection.exchangeEnded(call.request());
     }
 }
