@@ -7,6 +7,7 @@ import io.gyre.examples.common.Service;
 import io.gyre.examples.files.FileServer;
 import io.gyre.examples.http.HttpServer;
 import io.gyre.examples.kv.KvServer;
+import io.gyre.examples.proxy.ReverseProxy;
 import io.gyre.examples.replay.Replay;
 import io.gyre.examples.restart.RestartServer;
 import io.gyre.examples.socks.SocksServer;
@@ -33,6 +34,7 @@ public final class Main {
                     "serves HTTP/1.1 and HTTP/2 with Netty's codecs",
                     HttpServer::main),
             new Example("kv", Service.ARGUMENTS, "serves a key-value store to Redis's clients", KvServer::main),
+            new Example("proxy", ReverseProxy.ARGUMENTS, "forwards HTTP to a backend", ReverseProxy::main),
             new Example("replay", "[--seed N]", "finds and replays a double payment in the simulator", Replay::main),
             new Example("restart", Service.ARGUMENTS, "takes its port over from its last run", RestartServer::main),
             new Example("socks", Service.ARGUMENTS, "serves as a SOCKS5 proxy", SocksServer::main),

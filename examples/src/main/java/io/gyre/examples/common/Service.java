@@ -7,6 +7,7 @@ import io.gyre.channel.ServerBootstrap;
 import io.gyre.loop.EventLoopGroup;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.Function;
 
 /** An example server's command line: where on loopback it listens, and for how long. */
 public record Service(int port, int seconds) {
@@ -39,10 +40,16 @@ public record Service(int port, int seconds) {
 
     /** Serves until the time is up or the process is told to end, and shuts down gracefully either way. */
     public <W> void run(String name, Initializer<Buffer, Buffer, W> pipeline) throws IOException, InterruptedException {
+        runOnGroup(name, _ -> pipeline);
+    }
+
+    /** Like {@link #run}, for a server that needs its group, as one with a client does. */
+    public <W> void runOnGroup(String name, Function<EventLoopGroup, Initializer<Buffer, Buffer, W>> pipeline)
+            throws IOException, InterruptedException {
         try (var group = EventLoopGroup.builder().build()) {
             Server server = new ServerBootstrap()
                     .group(group)
-                    .childPipeline(pipeline)
+                    .childPipeline(pipeline.apply(group))
                     .bind(HOST, port)
                     .sync();
             Runtime.getRuntime().addShutdownHook(new Thread(group::close));
