@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.gyre</groupId>
   <artifactId>gyre-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Gyre</name>
   <description>An event-loop networking library for Java 25.</description>
