@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>gyre-bom</module>
     <module>gyre-core</module>
     <module>gyre-sim</module>
     <module>gyre-openssl</module>
