@@ -42,7 +42,7 @@ final class BalanceWorkloads {
                                 LIGHT_P99,
                                 LIGHT_MEDIAN,
                                 Metric.cost("p99 with none", "µs"),
-                                Metric.cost("median with none", "µs")),
+                                Metric.cost("with none, beside a busy thread", "µs")),
                         true,
                         BalanceWorkloads::oneHeavy),
                 new Workload(
@@ -103,10 +103,26 @@ final class BalanceWorkloads {
         return onEveryCore(harness, contenders(harness, "orders"), LIGHT_P99, (server, length) -> {
             Reading loaded = Reading.of(one, server, length);
             Reading idle = Reading.of(none, server, length);
+            Reading crowded = besideABusyThread(none, server, length);
             return new double[] {
-                loaded.latencyMicros(99), loaded.latencyMicros(50), idle.latencyMicros(99), idle.latencyMicros(50)
+                loaded.latencyMicros(99), loaded.latencyMicros(50), idle.latencyMicros(99), crowded.latencyMicros(99)
             };
         });
+    }
+
+    /** Heavy work takes a core wherever it runs. With few cores, that alone delays threads that have nothing to do with it. */
+    private static Reading besideABusyThread(Load load, Child server, Duration length)
+            throws IOException, InterruptedException {
+        Thread busy = Thread.ofPlatform().daemon().start(() -> {
+            while (!Thread.interrupted()) {
+                Thread.onSpinWait();
+            }
+        });
+        try {
+            return Reading.of(load, server, length);
+        } finally {
+            busy.interrupt();
+        }
     }
 
     private static List<Row> even(Harness harness) throws IOException, InterruptedException {
