@@ -40,8 +40,11 @@ final class OutputDispatcher {
     private final Lease lease;
     private final Mailbox mailbox = new Mailbox();
 
-    /** How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. */
-    private int depth;
+    /**
+     * How deep the loop is in encoders and stages. Calls on the channel wait in the mailbox until that is zero. An int
+     * would make every connection 8 bytes larger.
+     */
+    private short depth;
 
     /** Whether the outermost running call is a stage's callback that no write caused, such as one for input. */
     private boolean enteredByStage;

@@ -35,9 +35,6 @@ public final class Sender {
     /** Whether the kernel is using the front of the queue, which must then stay as it is. */
     private boolean inFlight;
 
-    /** Whether {@link #isStalled()} has said so since the output was last writable. */
-    private boolean stalled;
-
     Sender(Connection connection, SendLimits limits, Lease lease) {
         this.connection = connection;
         this.limits = limits;
@@ -111,8 +108,10 @@ public final class Sender {
     public boolean isStalled() {
         long mark = limits.highWaterMark();
         boolean refused = inFlight && !connection.isSendDeferred();
-        stalled |= (refused && queuedBytes() > mark) || heldBytes() > mark;
-        return stalled;
+        if ((refused && queuedBytes() > mark) || heldBytes() > mark) {
+            writability.markStalled();
+        }
+        return writability.isStalled();
     }
 
     /** Sends now, and tells the mark when the kernel has everything written so far. */
@@ -214,9 +213,6 @@ public final class Sender {
         }
         if (wasCongested != writability.isCongested() && FlightRecorder.isInitialized()) {
             BackPressureEvent.record(connection, !wasCongested, writability.publishedBytes());
-        }
-        if (writability.isWritable()) {
-            stalled = false;
         }
         if (becameWritable) {
             connection.listener().writable();

@@ -32,9 +32,20 @@ final class Writability {
     /** Like {@link #unwritable}, but without the writes in transit, for which no send has been tried yet. */
     private boolean congested;
 
+    /** Whether the output was found stalled, at any time since it was last writable. */
+    private boolean stalled;
+
     /** Any thread. */
     boolean isWritable() {
         return !unwritable;
+    }
+
+    void markStalled() {
+        stalled = true;
+    }
+
+    boolean isStalled() {
+        return stalled;
     }
 
     boolean isCongested() {
@@ -127,10 +138,12 @@ final class Writability {
         } else if (total <= limits.lowWaterMark()) {
             congested = false;
             if (unwritable && total + inTransit <= limits.lowWaterMark()) {
+                stalled = false;
                 unwritable = false;
                 return true;
             }
         }
+        stalled &= unwritable;
         return false;
     }
 }
