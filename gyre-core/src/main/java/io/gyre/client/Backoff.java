@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** Says when a pool may next try to connect. It belongs to the pool's own loop. */
 final class Backoff {
     private final EventLoop loop;
-    private final long firstNanos;
-    private final long longestNanos;
+    private final long initialNanos;
+    private final long maxNanos;
 
     /** The upper bound of the last delay, or zero if nothing has failed since a connection last worked. */
     private long boundNanos;
@@ -17,15 +17,15 @@ final class Backoff {
 
     Backoff(EventLoop loop, PoolSettings settings) {
         this.loop = loop;
-        firstNanos = Arguments.nanos(settings.firstBackoff());
-        longestNanos = Arguments.nanos(settings.longestBackoff());
+        initialNanos = Arguments.nanos(settings.initialBackoff());
+        maxNanos = Arguments.nanos(settings.maxBackoff());
     }
 
     void recordFailure(Throwable cause) {
         lastFailure = cause;
         // Attempts that were made together fail together, and count as one.
         if (remainingNanos() == 0 && loop.inEventLoop()) {
-            boundNanos = Math.clamp(2 * boundNanos, firstNanos, longestNanos);
+            boundNanos = Math.clamp(2 * boundNanos, initialNanos, maxNanos);
             notBefore = loop.nanoTime() + loop.random().nextLong(boundNanos / 2, boundNanos) + 1;
         }
     }

@@ -152,7 +152,7 @@ final class PoolKeeper<C> {
 
     void attemptFailed(Throwable cause) {
         backoff.recordFailure(cause);
-        if (settings.failsFast() && count(slot -> slot.isOpening() || slot.usable() != null) == 0) {
+        if (settings.failFast() && count(slot -> slot.isOpening() || slot.usable() != null) == 0) {
             waiters.failAll(CONNECTION_LOST, "connecting failed with " + cause, cause);
         }
     }

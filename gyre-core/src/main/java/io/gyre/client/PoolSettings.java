@@ -16,9 +16,9 @@ public final class PoolSettings {
         private Duration connectTimeout = Duration.ofSeconds(10);
         private Duration idleTimeout = Duration.ofMinutes(1);
         private Duration maxAge = Duration.ofNanos(Long.MAX_VALUE);
-        private Duration firstBackoff = Duration.ofMillis(50);
-        private Duration longestBackoff = Duration.ofSeconds(5);
-        private boolean failsFast;
+        private Duration initialBackoff = Duration.ofMillis(50);
+        private Duration maxBackoff = Duration.ofSeconds(5);
+        private boolean failFast;
     }
 
     private final Values values;
@@ -69,21 +69,21 @@ public final class PoolSettings {
     }
 
     /** {@return the longest delay after a first failure to connect; 50 ms by default} It doubles with each failure. */
-    public Duration firstBackoff() {
-        return values.firstBackoff;
+    public Duration initialBackoff() {
+        return values.initialBackoff;
     }
 
     /** {@return where the delay stops doubling; 5 s by default} Each delay is shortened by up to half, at random. */
-    public Duration longestBackoff() {
-        return values.longestBackoff;
+    public Duration maxBackoff() {
+        return values.maxBackoff;
     }
 
     /**
      * {@return whether those that wait fail when an attempt to connect does, unless another connection is open or opening}
      * By default they wait through further attempts, until their deadlines.
      */
-    public boolean failsFast() {
-        return values.failsFast;
+    public boolean failFast() {
+        return values.failFast;
     }
 
     /** {@return these settings with another {@link #minConnections()}} */
@@ -113,20 +113,20 @@ public final class PoolSettings {
         return with(changed -> changed.maxAge = Arguments.positive("maxAge", age));
     }
 
-    /** {@return these settings with another {@link #firstBackoff()} and {@link #longestBackoff()}} */
-    public PoolSettings withBackoff(Duration first, Duration longest) {
-        if (Arguments.positive("firstBackoff", first).compareTo(longest) > 0) {
-            throw new IllegalArgumentException("longestBackoff must be at least " + first + ", not " + longest);
+    /** {@return these settings with another {@link #initialBackoff()} and {@link #maxBackoff()}} */
+    public PoolSettings withBackoff(Duration initial, Duration max) {
+        if (Arguments.positive("initialBackoff", initial).compareTo(max) > 0) {
+            throw new IllegalArgumentException("maxBackoff must be at least " + initial + ", not " + max);
         }
         return with(changed -> {
-            changed.firstBackoff = first;
-            changed.longestBackoff = longest;
+            changed.initialBackoff = initial;
+            changed.maxBackoff = max;
         });
     }
 
-    /** {@return these settings with another {@link #failsFast()}} */
+    /** {@return these settings with another {@link #failFast()}} */
     public PoolSettings withFailFast(boolean on) {
-        return with(changed -> changed.failsFast = on);
+        return with(changed -> changed.failFast = on);
     }
 
     private PoolSettings with(Consumer<Values> change) {
@@ -137,9 +137,9 @@ public final class PoolSettings {
         copy.connectTimeout = values.connectTimeout;
         copy.idleTimeout = values.idleTimeout;
         copy.maxAge = values.maxAge;
-        copy.firstBackoff = values.firstBackoff;
-        copy.longestBackoff = values.longestBackoff;
-        copy.failsFast = values.failsFast;
+        copy.initialBackoff = values.initialBackoff;
+        copy.maxBackoff = values.maxBackoff;
+        copy.failFast = values.failFast;
         change.accept(copy);
         return new PoolSettings(copy);
     }

@@ -215,7 +215,7 @@ final class Slot<C> {
         if (lost.isProven()) {
             return;
         }
-        if (loop.nanoTime() - openedAt >= Arguments.nanos(settings.longestBackoff())) {
+        if (loop.nanoTime() - openedAt >= Arguments.nanos(settings.maxBackoff())) {
             backoff.reset();
         } else {
             backoff.recordFailure(

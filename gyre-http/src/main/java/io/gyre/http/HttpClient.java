@@ -182,7 +182,7 @@ public final class HttpClient implements AutoCloseable {
         }
 
         /**
-         * Sets the pool, which always {@linkplain PoolSettings#failsFast() fails fast}. By default it has up to 64
+         * Sets the pool, which always {@linkplain PoolSettings#failFast() fails fast}. By default it has up to 64
          * connections, and backs off for at most a second.
          */
         public Builder pool(PoolSettings settings) {

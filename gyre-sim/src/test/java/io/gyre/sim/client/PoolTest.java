@@ -303,6 +303,6 @@ class PoolTest {
         assertThatThrownBy(() -> PoolSettings.of(1).withMinConnections(2)).hasMessageContaining("minConnections");
         assertThatThrownBy(() -> PoolSettings.of(1).withMaxWaiters(0)).hasMessageContaining("maxWaiters");
         assertThatThrownBy(() -> PoolSettings.of(1).withMaxAge(Duration.ZERO)).hasMessageContaining("maxAge");
-        assertThatThrownBy(() -> PoolSettings.of(1).withBackoff(MINUTE, SECOND)).hasMessageContaining("longestBackoff");
+        assertThatThrownBy(() -> PoolSettings.of(1).withBackoff(MINUTE, SECOND)).hasMessageContaining("maxBackoff");
     }
 }
