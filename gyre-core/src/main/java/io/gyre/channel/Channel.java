@@ -374,8 +374,8 @@ public final class Channel<O> {
     /**
      * Keeps a movable channel on its loop until a future has completed, in any way, and the listeners that it has so far
      * have run. Use it for a future of the loop itself whose listeners touch the handler's state. A {@linkplain
-     * EventLoop#blocking blocking call} that a callback starts has this done for it. Off the loop, it may come too late
-     * for a move that is under way.
+     * EventLoop#blocking blocking call} that a callback starts has this done for it, but a future made from that call's,
+     * as by {@link LoopFuture#map}, does not. Off the loop, it may come too late for a move that is under way.
      */
     public void stayUntil(LoopFuture<?> done) {
         requireNonNull(done, "done");

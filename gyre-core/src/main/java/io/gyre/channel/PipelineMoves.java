@@ -49,6 +49,8 @@ final class PipelineMoves implements MoveListener {
         List<Node> nodes = runner.nodes().includingRemoved();
         runner.lease().enter();
         try {
+            // This is how the loop knows whose callback starts a blocking call, publishes, or blocks.
+            runner.connection().beginBatch();
             // Calls on the channel wait in the mailbox meanwhile, so no write reaches a stage that has not been told.
             runner.output().enter();
             try {
@@ -59,6 +61,7 @@ final class PipelineMoves implements MoveListener {
             nodes.stream().filter(HandlerNode.class::isInstance).forEach(handler -> handler.moved(from));
         } finally {
             runner.lease().exit();
+            runner.connection().endBatch();
         }
         runner.input().requestDispatch();
     }

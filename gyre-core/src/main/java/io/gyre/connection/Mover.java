@@ -56,8 +56,12 @@ public final class Mover {
         done.addListener(_ -> connection.post(stays::decrementAndGet));
     }
 
-    /** Makes two connections move together from now on. Any thread. */
+    /** Makes two connections move together from now on, if they are of one group. Any thread. */
     public void pairWith(Mover other) {
+        if (connection.loop().parent() != other.connection.loop().parent()) {
+            // Each group has its own transport, memory limit and shutdown, so no connection may follow into another.
+            return;
+        }
         firstOfPair = true;
         partner = other;
         other.partner = this;
@@ -131,7 +135,7 @@ public final class Mover {
         if (connection.state().phase() != Phase.OPEN) {
             return "it is closing";
         } else if (decliner != null) {
-            return decliner + " declined";
+            return decliner + " declined in canMove";
         } else if (stays.get() > 0) {
             return "it stays until a blocking call or another future completes";
         } else if (connection.core().isShuttingDown() || move.destination().isShuttingDown()) {

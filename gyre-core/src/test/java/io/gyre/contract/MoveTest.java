@@ -5,6 +5,9 @@ import static io.gyre.contract.Rig.inBackground;
 import static io.gyre.contract.Rig.until;
 import static io.gyre.contract.Samples.KIB;
 import static io.gyre.contract.Samples.MIB;
+import static io.gyre.contract.Side.echo;
+import static io.gyre.contract.Side.lines;
+import static io.gyre.contract.Side.side;
 import static io.gyre.contract.Wanderer.nextLoop;
 import static java.net.StandardSocketOptions.SO_SNDBUF;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,7 +24,6 @@ import io.gyre.channel.Handler;
 import io.gyre.channel.Initializer;
 import io.gyre.channel.StageContext;
 import io.gyre.channel.Timeout;
-import io.gyre.codec.Codecs;
 import io.gyre.contract.Probe.Life;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
@@ -44,52 +46,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Channels that move between loops. */
 class MoveTest {
-    /** A channel and the peer at its far end. */
-    private record Side<W>(Channel<W> channel, Peer peer) {
-        EventLoop move() throws Exception {
-            EventLoop destination = nextLoop(channel);
-            await(channel.moveTo(destination));
-            assertThat(channel.loop()).isSameAs(destination);
-            return destination;
-        }
-
-        void expectRefusal(String why) {
-            EventLoop before = channel.loop();
-            assertThatThrownBy(this::move)
-                    .isInstanceOf(IllegalStateException.class)
-                    .hasMessageContaining(why);
-            assertThat(channel.loop()).isSameAs(before);
-        }
-    }
-
-    private static <W> Side<W> side(Rig rig, Initializer<Buffer, Buffer, W> initializer) throws Exception {
-        return side(rig, rig.newGroup(2), true, initializer);
-    }
-
-    private static <W> Side<W> side(
-            Rig rig, EventLoopGroup group, boolean movable, Initializer<Buffer, Buffer, W> initializer)
-            throws Exception {
-        var accepted = new CompletableFuture<Channel<W>>();
-        Peer peer = rig.connect(rig.bind(rig.server()
-                .group(rig.group(), group)
-                .childMovable(movable)
-                .childOption(SO_SNDBUF, 64 * KIB)
-                .childPipeline(pipeline -> {
-                    Channel<W> channel = initializer.build(pipeline);
-                    accepted.complete(channel);
-                    return channel;
-                })));
-        return new Side<>(accepted.get(), peer);
-    }
-
-    private static Initializer<Buffer, Buffer, String> lines(Handler<String, String> handler) {
-        return pipeline -> pipeline.add(Codecs.lines()).handle(Channels.movable(handler));
-    }
-
-    private static Initializer<Buffer, Buffer, Buffer> echo() {
-        return pipeline -> pipeline.handle(Channels.<Buffer, Buffer>movable(Channel::write));
-    }
-
     private static Future<?> sendAndEnd(Peer peer, byte[] bytes) {
         return inBackground(() -> {
             peer.send(bytes);
@@ -123,11 +79,11 @@ class MoveTest {
                 trace.add(List.of(from, EventLoop.current()));
             }
         }));
-        EventLoop from = side.channel.loop();
-        side.peer.send("whole\nha");
+        EventLoop from = side.channel().loop();
+        side.peer().send("whole\nha");
         trace.expect(List.of("whole", from));
         EventLoop to = side.move();
-        side.peer.send("lf\n");
+        side.peer().send("lf\n");
         trace.expect(List.of(from, to), List.of("half", to));
 
         until(
@@ -141,11 +97,11 @@ class MoveTest {
     void anEchoLosesNothingWhileItMovesWithoutRest(Rig rig) throws Exception {
         Side<Buffer> side = side(rig, echo());
         byte[] bytes = Samples.array(16 * MIB);
-        Future<?> sent = sendAndEnd(side.peer, bytes);
-        expectWhileMoving(side.peer, bytes, new Wanderer(side.channel));
-        side.peer.expectEnd();
+        Future<?> sent = sendAndEnd(side.peer(), bytes);
+        expectWhileMoving(side.peer(), bytes, new Wanderer(side.channel()));
+        side.peer().expectEnd();
         sent.get();
-        await(side.channel.closeFuture());
+        await(side.channel().closeFuture());
         assertThat(rig.logged()).isEmpty();
     }
 
@@ -154,16 +110,16 @@ class MoveTest {
         Side<Buffer> side = side(rig, echo());
         byte[] bytes = Samples.array(8 * MIB);
         Path file = Files.write(directory.resolve("file"), bytes);
-        side.channel.write(new Buffer().write(bytes, 0, 10));
-        LoopFuture<?> sent = side.channel.sendFile(file, 10, 6 * MIB);
+        side.channel().write(new Buffer().write(bytes, 0, 10));
+        LoopFuture<?> sent = side.channel().sendFile(file, 10, 6 * MIB);
         int rest = 6 * MIB + 10;
-        LoopFuture<Boolean> flushedOnItsLoop = side.channel
+        LoopFuture<Boolean> flushedOnItsLoop = side.channel()
                 .writeAndFlush(new Buffer().write(bytes, rest, bytes.length - rest))
-                .map(_ -> side.channel.loop().inEventLoop());
-        LoopFuture<?> ended = side.channel.shutdownOutput();
+                .map(_ -> side.channel().loop().inEventLoop());
+        LoopFuture<?> ended = side.channel().shutdownOutput();
 
-        expectWhileMoving(side.peer, bytes, new Wanderer(side.channel));
-        side.peer.expectEnd();
+        expectWhileMoving(side.peer(), bytes, new Wanderer(side.channel()));
+        side.peer().expectEnd();
         await(sent);
         await(ended);
         assertThat(await(flushedOnItsLoop)).isTrue();
@@ -173,21 +129,21 @@ class MoveTest {
     void writesAndBroadcastsFromAnotherThreadStayInOrder(Rig rig) throws Exception {
         Side<String> side = side(rig, lines(Channel::write));
         var group = new ChannelGroup<String>(SlowPolicy.close());
-        group.add(side.channel);
-        var wanderer = new Wanderer(side.channel);
+        group.add(side.channel());
+        var wanderer = new Wanderer(side.channel());
         for (int round = 0; round < 20; round++) {
             for (int i = 0; i < 200; i++) {
                 if (round % 2 == 0) {
-                    side.channel.write(Integer.toString(i));
+                    side.channel().write(Integer.toString(i));
                 } else {
                     var _ = group.broadcast(Integer.toString(i));
                 }
             }
-            side.peer.expect(Samples.lines(0, 200));
+            side.peer().expect(Samples.lines(0, 200));
             wanderer.awaitMoves();
         }
-        assertThat(group.contains(side.channel)).isTrue();
-        side.peer.close();
+        assertThat(group.contains(side.channel())).isTrue();
+        side.peer().close();
         until("it has left the group", () -> group.size() == 0);
     }
 
@@ -195,16 +151,16 @@ class MoveTest {
     void aPauseHoldsWithItsWaitingInput(Rig rig) throws Exception {
         var probe = new Probe<String, String>(rig.loop()).whenMessage((channel, _) -> channel.pause());
         Side<String> side = side(rig, lines(probe));
-        side.peer.send("one\ntwo\n");
-        side.peer.endOutput();
+        side.peer().send("one\ntwo\n");
+        side.peer().endOutput();
         probe.expect("one");
         side.move();
         side.move();
         probe.trace().expectNothing();
-        side.channel.resume();
+        side.channel().resume();
         probe.expect("two");
         side.move();
-        side.channel.resume();
+        side.channel().resume();
         probe.expect(Life.END, Life.CLOSED);
     }
 
@@ -212,9 +168,10 @@ class MoveTest {
     void timersAndTimeoutsFireThoughTheChannelNeverRests(Rig rig) throws Exception {
         var probe = new Probe<String, String>(rig.loop());
         Side<String> side = side(rig, lines(probe));
-        new Wanderer(side.channel).awaitMoves();
-        await(side.channel.schedule(() -> probe.trace().add(side.channel.loop().inEventLoop()), Duration.ofMillis(20)));
-        side.channel.setTimeout(Timeout.READ, Duration.ofMillis(20));
+        new Wanderer(side.channel()).awaitMoves();
+        await(side.channel()
+                .schedule(() -> probe.trace().add(side.channel().loop().inEventLoop()), Duration.ofMillis(20)));
+        side.channel().setTimeout(Timeout.READ, Duration.ofMillis(20));
         probe.expect(true, Timeout.READ);
         probe.expectFailure(SocketTimeoutException.class);
     }
@@ -236,8 +193,8 @@ class MoveTest {
         };
         Side<Buffer> side = side(rig, pipeline -> echo().build(pipeline.add(asking)));
         byte[] bytes = Samples.array(4 * MIB);
-        side.channel.write(new Buffer().write(bytes));
-        expectWhileMoving(side.peer, bytes, new Wanderer(side.channel));
+        side.channel().write(new Buffer().write(bytes));
+        expectWhileMoving(side.peer(), bytes, new Wanderer(side.channel()));
         assertThat(List.copyOf(acknowledged)).isSorted();
         assertThat(rig.logged()).isEmpty();
     }
@@ -246,8 +203,8 @@ class MoveTest {
     void aResetIsSeenWhileItMoves(Rig rig) throws Exception {
         var probe = new Probe<String, String>(rig.loop());
         Side<String> side = side(rig, lines(probe));
-        new Wanderer(side.channel).awaitMoves();
-        side.peer.reset();
+        new Wanderer(side.channel()).awaitMoves();
+        side.peer().reset();
         probe.expectFailure(SocketException.class);
         assertThatThrownBy(side::move).isInstanceOf(IOException.class);
     }
@@ -268,11 +225,11 @@ class MoveTest {
             }));
             side.move();
             if (ending == endings.getLast()) {
-                assertThatThrownBy(side.peer::readAll).isInstanceOf(SocketException.class);
-                assertThatThrownBy(() -> await(side.channel.closeFuture())).isInstanceOf(IOException.class);
+                assertThatThrownBy(side.peer()::readAll).isInstanceOf(SocketException.class);
+                assertThatThrownBy(() -> await(side.channel().closeFuture())).isInstanceOf(IOException.class);
             } else {
-                side.peer.expect("last\n");
-                side.peer.expectEnd();
+                side.peer().expect("last\n");
+                side.peer().expectEnd();
             }
         }
         assertThat(rig.logged()).isEmpty();
@@ -283,11 +240,11 @@ class MoveTest {
         EventLoopGroup group = rig.newGroup(2);
         var probe = new Probe<String, String>(rig.loop()).whenShutdown(channel -> channel.write("bye"));
         Side<String> side = side(rig, group, true, lines(probe));
-        new Wanderer(side.channel).awaitMoves();
+        new Wanderer(side.channel()).awaitMoves();
         LoopFuture<?> ended = group.shutdownGracefully();
-        side.peer.expect("bye\n");
-        side.peer.expectEnd();
-        side.peer.close();
+        side.peer().expect("bye\n");
+        side.peer().expectEnd();
+        side.peer().close();
         probe.expect(Life.SHUTDOWN, Life.CLOSED);
         await(ended);
     }
@@ -297,22 +254,46 @@ class MoveTest {
         EventLoopGroup group = rig.newGroup(2);
         Side<Buffer> a = side(rig, group, true, Channels.parked());
         Side<Buffer> b = side(rig, group, true, Channels.parked());
-        LoopFuture<?> piped = Channels.pipe(a.channel, b.channel);
-        a.peer.send("there");
-        b.peer.expect("there");
+        LoopFuture<?> piped = Channels.pipe(a.channel(), b.channel());
+        a.peer().send("there");
+        b.peer().expect("there");
         for (Side<Buffer> leader : List.of(a, b, a)) {
-            EventLoop destination = nextLoop(leader.channel);
-            await(leader.channel.moveTo(destination));
-            until("both ends are there", () -> a.channel.loop() == destination && b.channel.loop() == destination);
+            EventLoop destination = nextLoop(leader.channel());
+            await(leader.channel().moveTo(destination));
+            until(
+                    "both ends are there",
+                    () -> a.channel().loop() == destination && b.channel().loop() == destination);
         }
 
         byte[] bytes = Samples.array(8 * MIB);
-        Future<?> sent = sendAndEnd(b.peer, bytes);
-        expectWhileMoving(a.peer, bytes, new Wanderer(a.channel));
-        a.peer.expectEnd();
-        a.peer.close();
+        Future<?> sent = sendAndEnd(b.peer(), bytes);
+        expectWhileMoving(a.peer(), bytes, new Wanderer(a.channel()));
+        a.peer().expectEnd();
+        a.peer().close();
         sent.get();
         await(piped);
+    }
+
+    @OnEachTransport
+    void theEndsOfAPipeBetweenTwoGroupsEachStayInTheirOwn(Rig rig) throws Exception {
+        Side<Buffer> a = side(rig, Channels.parked());
+        Side<Buffer> b = side(rig, Channels.parked());
+        List<EventLoopGroup> groups =
+                List.of(a.channel().loop().parent(), b.channel().loop().parent());
+        var _ = Channels.pipe(a.channel(), b.channel());
+        a.peer().send("there");
+        b.peer().expect("there");
+        for (Side<Buffer> leader : List.of(a, b, a)) {
+            leader.move();
+            // A move to the loop that it is on waits behind any that the other end has asked for.
+            for (Side<Buffer> end : List.of(a, b)) {
+                await(end.channel().moveTo(end.channel().loop()));
+            }
+            b.peer().send("back");
+            a.peer().expect("back");
+            assertThat(List.of(a.channel().loop().parent(), b.channel().loop().parent()))
+                    .isEqualTo(groups);
+        }
     }
 
     @OnEachTransport
@@ -322,11 +303,11 @@ class MoveTest {
             channel.write(line);
             proceed.await();
         })));
-        side.peer.expectEcho("one\n");
+        side.peer().expectEcho("one\n");
         side.expectRefusal("declined");
         proceed.countDown();
-        new Wanderer(side.channel).awaitMoves();
-        side.peer.expectEcho(Samples.lines(0, 100));
+        new Wanderer(side.channel()).awaitMoves();
+        side.peer().expectEcho(Samples.lines(0, 100));
     }
 
     @OnEachTransport
@@ -339,38 +320,59 @@ class MoveTest {
                             channel.write(done.resultNow() + channel.loop().inEventLoop()));
             channel.write(line);
         }));
-        side.peer.expectEcho("asked\n");
+        side.peer().expectEcho("asked\n");
         side.expectRefusal("stays until a blocking call");
-        var wanderer = new Wanderer(side.channel);
+        var wanderer = new Wanderer(side.channel());
         answer.complete("on its loop: ");
-        side.peer.expect("on its loop: true\n");
+        side.peer().expect("on its loop: true\n");
         wanderer.awaitMoves();
+    }
+
+    @OnEachTransport
+    void aChannelStaysForABlockingCallThatItsArrivalStarted(Rig rig) throws Exception {
+        var answer = new CompletableFuture<String>();
+        Side<String> side = side(rig, lines(new Handler<>() {
+            @Override
+            public void onMessage(Channel<String> channel, String line) {}
+
+            @Override
+            public void onMove(Channel<String> channel, EventLoop from) {
+                channel.loop().blocking(answer::get).addListener(done -> channel.write(done.resultNow()));
+            }
+        }));
+        try {
+            side.move();
+            side.expectRefusal("stays until a blocking call");
+        } finally {
+            answer.complete("answered");
+        }
+        side.peer().expect("answered\n");
     }
 
     @OnEachTransport
     void nothingMovesThatHasNotAgreedTo(Rig rig) throws Exception {
         assertThatThrownBy(side(rig, rig.newGroup(2), false, echo())::move).hasMessageContaining("childMovable(true)");
         Side<Buffer> movable = side(rig, echo());
-        assertThatThrownBy(() -> movable.channel.moveTo(rig.loop())).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> movable.channel().moveTo(rig.loop())).isInstanceOf(IllegalArgumentException.class);
 
         Side<Buffer> handler = side(rig, pipeline -> pipeline.handle(Channel::write));
-        handler.expectRefusal("declined");
-        handler.peer.expectEcho("still here");
-        side(rig, pipeline -> echo().build(pipeline.add(new FlipBits()))).expectRefusal("FlipBits declined");
+        handler.expectRefusal("declined in canMove");
+        handler.peer().expectEcho("still here");
+        side(rig, pipeline -> echo().build(pipeline.add(new FlipBits()))).expectRefusal("FlipBits declined in canMove");
 
-        Side<Buffer> fixed = side(rig, movable.channel.loop().parent(), false, Channels.parked());
-        var _ = Channels.pipe(movable.channel, fixed.channel);
-        movable.peer.send("piped");
-        fixed.peer.expect("piped");
+        Side<Buffer> fixed = side(rig, movable.channel().loop().parent(), false, Channels.parked());
+        var _ = Channels.pipe(movable.channel(), fixed.channel());
+        movable.peer().send("piped");
+        fixed.peer().expect("piped");
         movable.expectRefusal("declined");
     }
 
     @OnEachTransport
     void aLoopThatHasShutDownTakesNoChannel(Rig rig) throws Exception {
         Side<Buffer> side = side(rig, echo());
-        await(nextLoop(side.channel).shutdownGracefully());
+        await(nextLoop(side.channel()).shutdownGracefully());
         side.expectRefusal("shutting down");
-        side.peer.expectEcho("still here");
+        side.peer().expectEcho("still here");
     }
 
     @OnEachTransport
@@ -385,11 +387,11 @@ class MoveTest {
         Side<String> first = side(rig, group, true, slow);
         Side<String> second = side(rig, group, true, slow);
         long start = System.nanoTime();
-        while (first.channel.loop() == second.channel.loop()) {
+        while (first.channel().loop() == second.channel().loop()) {
             assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Rig.PATIENCE);
-            first.peer.send("one\n");
-            second.peer.expectEcho("two\n");
-            first.peer.expect("one\n");
+            first.peer().send("one\n");
+            second.peer().expectEcho("two\n");
+            first.peer().expect("one\n");
         }
     }
 
@@ -401,12 +403,13 @@ class MoveTest {
             recording.enable("io.gyre.Move");
             recording.start();
             side.move();
-            side.channel.stayUntil(side.channel.newPromise());
+            side.channel().stayUntil(side.channel().newPromise());
             side.expectRefusal("stays");
             recording.dump(file);
         }
         assertThat(RecordingFile.readAllEvents(file))
-                .allMatch(event -> event.getString("channel").equals(side.channel.toString()))
+                .allMatch(event ->
+                        event.getString("channel").equals(side.channel().toString()))
                 .allMatch(event -> !event.getString("from").equals(event.getString("to")))
                 .map(event -> event.getString("reason") + ": " + event.getString("refusal"))
                 .containsExactlyInAnyOrder(
