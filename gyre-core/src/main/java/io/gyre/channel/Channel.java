@@ -231,6 +231,17 @@ public final class Channel<O> {
         runner.connection().setExemptFromMemoryLimit(exempt);
     }
 
+    /**
+     * Declares how much of the heap the handler now keeps for this channel, such as a request that it is gathering. That
+     * counts towards the group's {@code maxBufferBytes}, as the channel's buffers do, until the next call or the close.
+     */
+    public void setRetainedBytes(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("the retained bytes must not be negative, and are " + bytes);
+        }
+        RequestPacer.submit(runner, () -> runner.sender().setRetainedBytes(bytes));
+    }
+
     /** Starts a timeout, reported to {@link Handler#onTimeout}. Zero stops it. */
     public void setTimeout(Timeout timeout, Duration duration) {
         requireNonNull(timeout, "timeout");

@@ -232,14 +232,24 @@ public final class Sender {
         }
     }
 
-    /** Counts against the group's limit an estimate of the output that waits in no buffer, as messages. */
+    /** Replaces what the handler has declared that it keeps on the heap. */
+    public void setRetainedBytes(long bytes) {
+        if (!connection.state().isTerminating()) {
+            writability.setRetainedBytes(bytes);
+            chargeOutputOnHeap();
+            connection.requestService();
+        }
+    }
+
+    /** Counts against the group's limit what the handler has declared, and an estimate of the output in no buffer. */
     void chargeOutputOnHeap() {
         ConnectionListener listener = connection.listener();
         long held = writability.heldBytes();
         long inTransit = writability.inTransitBytes();
         // What a stage holds is usually in its own buffers, and must not count twice.
         charge((held > 0 ? Math.max(0, held - listener.retainedBytes()) : 0)
-                + (inTransit > 0 && listener.isHoldingUpWrites() ? inTransit : 0));
+                + (inTransit > 0 && listener.isHoldingUpWrites() ? inTransit : 0)
+                + writability.retainedBytes());
     }
 
     private void charge(long bytes) {
@@ -350,6 +360,7 @@ public final class Sender {
         queue.discard(cause);
         writability.hold(-writability.heldBytes(), -writability.heldFileBytes());
         writability.publish(0, 0);
+        writability.setRetainedBytes(0);
         charge(0);
     }
 

@@ -18,6 +18,7 @@ final class Writability {
         private long heldBytes;
         private long heldFileBytes;
         private long chargedBytes;
+        private long retainedBytes;
         private volatile long publishedFileBytes;
     }
 
@@ -99,7 +100,19 @@ final class Writability {
         return counts == null ? 0 : counts.heldFileBytes;
     }
 
-    /** What the output outside the send queue counts for in the group's memory. */
+    /** What the handler has declared that it keeps on the heap. */
+    long retainedBytes() {
+        Rare counts = rare;
+        return counts == null ? 0 : counts.retainedBytes;
+    }
+
+    void setRetainedBytes(long bytes) {
+        if (bytes != retainedBytes()) {
+            ownRare().retainedBytes = bytes;
+        }
+    }
+
+    /** What those bytes, and the output outside the send queue, count for in the group's memory. */
     long chargedBytes() {
         Rare counts = rare;
         return counts == null ? 0 : counts.chargedBytes;

@@ -131,6 +131,24 @@ class MemoryLimitTest {
         simulation.runFor(ofMillis(500));
     }
 
+    @SimulationTest(seeds = 5)
+    void whatAHandlerDeclaresCountsUntilItIsReplacedOrTheChannelCloses() throws Exception {
+        List<Link<String>> small = smallHolders();
+        Channel<String> keeper = lineEchoes(1).getFirst().served;
+        keeper.setRetainedBytes(LIMIT / 2);
+        settle();
+        long withHalf = budget.allocated();
+        keeper.setRetainedBytes(0);
+        settle();
+        assertThat(withHalf - budget.allocated()).isEqualTo(LIMIT / 2);
+
+        keeper.setRetainedBytes(LIMIT + 1);
+        settle();
+        assertThat(keeper.closeFuture().cause()).hasMessageContaining("maxBufferBytes");
+        keeper.setRetainedBytes(LIMIT);
+        expectServedAtOnce(small);
+    }
+
     @SimulationTest(seeds = 10)
     void aCrowdOfAnySizesIsShedAndTheRestLoseNoByte() throws Exception {
         List<Link<String>> small = smallHolders();
