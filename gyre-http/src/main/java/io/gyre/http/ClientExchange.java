@@ -105,8 +105,11 @@ final class ClientExchange {
 
     private void requestEnded(@Nullable Throwable failure) {
         if (failure != null) {
-            // If the connection is what failed, its close is about to tell why.
-            if (channel.isOpen() || failure instanceof FileSystemException) {
+            // A connection that has failed stays open until its input has been read. That may hold an early response,
+            // such as a 413, and otherwise the close is about to tell why.
+            boolean connectionFailed =
+                    !channel.isOpen() || channel.whenWritable().cause() != null;
+            if (!connectionFailed || failure instanceof FileSystemException) {
                 abort(failure);
             }
         } else if (state == State.RECEIVED) {
