@@ -2,6 +2,7 @@ package io.gyre.http;
 
 import io.gyre.channel.LimitExceededException;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,10 @@ public final class BadMessageException extends IOException {
 
     static BadMessageException malformed(String message) {
         return new BadMessageException(400, message);
+    }
+
+    static BadMessageException timedOut(String message) {
+        return new BadMessageException(408, message, new SocketTimeoutException(message));
     }
 
     static BadMessageException overLimit(int status, String what, long size, String limit, long value) {

@@ -135,6 +135,9 @@ public abstract sealed class Body permits BytesBody, FileBody, StreamBody, Parts
     /** Drops what is left of a stream, for a reason that its reader and its producer are given. */
     void discard(Throwable cause) {}
 
+    /** The consumer is gathering the body into one value. */
+    void keepsAllThatIsRead() {}
+
     /** Opens the body. The futures belong to the given loop, unless the body has one of its own. */
     abstract BodyReader reader(EventLoop loop);
 

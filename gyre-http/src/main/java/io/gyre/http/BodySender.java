@@ -13,12 +13,19 @@ import org.jspecify.annotations.Nullable;
  * @param <O> what the channel accepts
  */
 final class BodySender<O> {
+    private static final int SLICE_BYTES = 256 * 1024;
+
     private final Channel<O> channel;
     private final Body body;
     private final BodyReader reader;
     private final Function<Content, O> toMessage;
     private final Runnable whenBlocked;
     private final Promise<@Nullable Void> sent;
+
+    /** A piece that is too large for the write queue, while it is being sent in slices. */
+    private @Nullable Bytes oversized;
+
+    private int sliced;
 
     /**
      * Opens the body, and sends nothing yet.
@@ -37,7 +44,7 @@ final class BodySender<O> {
 
     /** The future succeeds once the end has been written. Cancelling it discards the rest of the body. */
     LoopFuture<@Nullable Void> start() {
-        proceed(reader.read());
+        proceed(next());
         if (!sent.isSuccess()) {
             sent.addListener(_ -> {
                 Throwable cause = sent.cause();
@@ -49,8 +56,30 @@ final class BodySender<O> {
         return sent;
     }
 
+    /** Whether one write of this size is safe from the channel's {@code maxQueuedBytes}, behind what may be queued. */
+    static boolean fitsQueue(long bytes, Channel<?> channel) {
+        return bytes <= channel.limits().maxQueuedBytes() / 2;
+    }
+
+    private LoopFuture<@Nullable Bytes> next() {
+        if (oversized == null) {
+            return reader.read();
+        }
+        Promise<@Nullable Bytes> slice = channel.loop().newPromise();
+        slice.succeed(nextSlice(oversized));
+        return slice;
+    }
+
+    private Bytes nextSlice(Bytes piece) {
+        int most = Math.clamp(channel.limits().maxQueuedBytes() / 2, 1, SLICE_BYTES);
+        Bytes slice = piece.slice(sliced, Math.min(piece.size() - sliced, most));
+        sliced += slice.size();
+        oversized = sliced < piece.size() ? piece : null;
+        return slice;
+    }
+
     private void proceed(LoopFuture<@Nullable Bytes> read) {
-        for (; read.isDone(); read = reader.read()) {
+        for (; read.isDone(); read = next()) {
             if (sent.isDone() || !send(read)) {
                 return;
             }
@@ -72,6 +101,10 @@ final class BodySender<O> {
             return false;
         }
         Bytes piece = read.resultNow();
+        if (piece != null && oversized == null && !fitsQueue(piece.size(), channel)) {
+            sliced = 0;
+            piece = nextSlice(piece);
+        }
         channel.write(toMessage.apply(piece == null ? new Content.End(body.trailers()) : new Content.Data(piece)));
         if (piece == null) {
             sent.succeed(null);
@@ -84,7 +117,7 @@ final class BodySender<O> {
         if (cause != null) {
             sent.fail(cause);
         } else if (!sent.isDone()) {
-            proceed(reader.read());
+            proceed(next());
         }
     }
 }

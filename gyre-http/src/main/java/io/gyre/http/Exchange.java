@@ -33,9 +33,6 @@ public sealed interface Exchange permits ServerExchange {
      */
     void sendInterim(Response response);
 
-    /** {@return whether the client has gone, as {@link #whenGone()} means it} */
-    boolean isGone();
-
     /**
      * {@return a future that succeeds if the client goes before the response is complete} Otherwise it never completes.
      * A client that has only ended its output looks the same as one that has closed, so it counts as gone, and a

@@ -24,6 +24,7 @@ public final class HttpLimits {
     private final int maxWholeBodyBytes;
     private final int maxDiscardedBytes;
     private final int maxPipelinedBytes;
+    private final int minBodyRate;
     private final Duration headTimeout;
     private final Duration bodyTimeout;
     private final Duration writeTimeout;
@@ -38,6 +39,7 @@ public final class HttpLimits {
         private int maxWholeBodyBytes = 16 * KIB * KIB;
         private int maxDiscardedBytes = 256 * KIB;
         private int maxPipelinedBytes = 64 * KIB;
+        private int minBodyRate = 256;
         private Duration headTimeout = Duration.ofSeconds(30);
         private Duration bodyTimeout = Duration.ofSeconds(30);
         private Duration writeTimeout = Duration.ofSeconds(60);
@@ -52,6 +54,7 @@ public final class HttpLimits {
         maxWholeBodyBytes = draft.maxWholeBodyBytes;
         maxDiscardedBytes = draft.maxDiscardedBytes;
         maxPipelinedBytes = draft.maxPipelinedBytes;
+        minBodyRate = draft.minBodyRate;
         headTimeout = draft.headTimeout;
         bodyTimeout = draft.bodyTimeout;
         writeTimeout = draft.writeTimeout;
@@ -67,6 +70,7 @@ public final class HttpLimits {
         draft.maxWholeBodyBytes = maxWholeBodyBytes;
         draft.maxDiscardedBytes = maxDiscardedBytes;
         draft.maxPipelinedBytes = maxPipelinedBytes;
+        draft.minBodyRate = minBodyRate;
         draft.headTimeout = headTimeout;
         draft.bodyTimeout = bodyTimeout;
         draft.writeTimeout = writeTimeout;
@@ -121,17 +125,25 @@ public final class HttpLimits {
         return maxPipelinedBytes;
     }
 
+    /**
+     * {@return the bytes a second at which a request's body must arrive; 256 by default, and 0 for any rate} A body may
+     * fall behind that by {@link #bodyTimeout()}, and earns nothing by being ahead. Only a server applies it.
+     */
+    public int minBodyRate() {
+        return minBodyRate;
+    }
+
     /** {@return how long a request's head may take from its first byte to its last; 30 s by default} */
     public Duration headTimeout() {
         return headTimeout;
     }
 
-    /** {@return how long a request's body may stand still while the server is ready for more; 30 s by default} */
+    /** {@return how long a peer's body may stand still while this end is ready for more; 30 s by default} */
     public Duration bodyTimeout() {
         return bodyTimeout;
     }
 
-    /** {@return how long a client may take none of a response that waits for it; 60 s by default} */
+    /** {@return how long a peer may take none of a message that waits for it; 60 s by default} */
     public Duration writeTimeout() {
         return writeTimeout;
     }
@@ -174,6 +186,11 @@ public final class HttpLimits {
     /** {@return these limits with another {@link #maxPipelinedBytes()}} */
     public HttpLimits withMaxPipelinedBytes(int bytes) {
         return with(draft -> draft.maxPipelinedBytes = size("maxPipelinedBytes", bytes));
+    }
+
+    /** {@return these limits with another {@link #minBodyRate()}} */
+    public HttpLimits withMinBodyRate(int bytesPerSecond) {
+        return with(draft -> draft.minBodyRate = size("minBodyRate", bytesPerSecond));
     }
 
     /** {@return these limits with another {@link #headTimeout()}} */

@@ -39,11 +39,6 @@ public final class HttpServer {
         return new HttpServer(service, limits);
     }
 
-    /** {@return the limits} */
-    public HttpLimits limits() {
-        return limits;
-    }
-
     /**
      * Ends a connection's pipeline with this server, behind any byte filters such as TLS. Call it in the initializer.
      *
@@ -54,6 +49,10 @@ public final class HttpServer {
         @SuppressWarnings("unchecked") // Void has no values, so nothing of a wrong type can be written.
         Channel<Void> closedToWrites = (Channel<Void>) channel;
         return closedToWrites;
+    }
+
+    HttpLimits limits() {
+        return limits;
     }
 
     HttpService service() {

@@ -145,6 +145,11 @@ public final class Request implements RequestPart {
         return Framing.keepsAlive(version, headers);
     }
 
+    /** The memory of a head that was received. Its headers are in the same array as its target. */
+    int headBytes() {
+        return line.length;
+    }
+
     boolean isConnect() {
         return method.equals("CONNECT");
     }

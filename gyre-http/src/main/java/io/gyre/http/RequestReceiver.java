@@ -2,7 +2,7 @@ package io.gyre.http;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.buffer.Bytes;
-import io.gyre.http.ServerClock.Wait;
+import java.util.concurrent.TimeUnit;
 
 /** Moves one request's body from its connection to the service, as fast as that reads it, or else drops it. */
 final class RequestReceiver {
@@ -23,11 +23,18 @@ final class RequestReceiver {
     private boolean hasData;
     private long discarded;
 
+    /** How long the client may yet keep the server waiting. Waits use it up, and bytes earn it back. */
+    private long nanosLeft;
+
+    /** What the last call left in the input, which has earned its time already. */
+    private int unread;
+
     RequestReceiver(ServerConnection connection, long length, boolean expectsContinue) {
         this.connection = connection;
         HttpLimits limits = connection.limits();
         decoder = new ContentDecoder(length == Body.UNKNOWN_LENGTH ? Framing.CHUNKED : length, limits);
         body = new StreamBody(connection.channel().loop(), length, limits);
+        nanosLeft = limits.bodyTimeout().toNanos();
         state = expectsContinue ? State.UNINVITED : State.FLOWING;
     }
 
@@ -51,7 +58,22 @@ final class RequestReceiver {
     /** 100 Continue has been sent. */
     void invited() {
         state = State.FLOWING;
-        connection.clock().await(Wait.MORE_BODY);
+        awaitMore();
+    }
+
+    /** Starts to time the client, unless that has begun. */
+    void awaitMore() {
+        connection.clock().awaitBody(nanosLeft);
+    }
+
+    /** Names the limit that a wait has run into. */
+    BadMessageException timedOut() {
+        HttpLimits limits = connection.limits();
+        String timeout = "bodyTimeout = " + limits.bodyTimeout();
+        return BadMessageException.timedOut(
+                nanosLeft == limits.bodyTimeout().toNanos()
+                        ? "the body stood still for the limit " + timeout
+                        : "the body fell behind the limit minBodyRate = " + limits.minBodyRate() + " by " + timeout);
     }
 
     /** Whether the service is reading the body, and has not given up. */
@@ -70,7 +92,21 @@ final class RequestReceiver {
         }
         // A client may tire of waiting for its invitation.
         state = State.FLOWING;
+        earnTime(Math.max(in.size() - unread, 0));
+        decode(in);
+        unread = in.size();
+    }
+
+    private void earnTime(int arrivedBytes) {
+        long most = connection.limits().bodyTimeout().toNanos();
+        int rate = connection.limits().minBodyRate();
+        long earned = rate == 0 ? most : TimeUnit.SECONDS.toNanos(arrivedBytes) / rate;
+        long left = connection.clock().bodyNanosLeft(nanosLeft);
+        nanosLeft = left + Math.min(earned, most - left);
         connection.clock().clear();
+    }
+
+    private void decode(Buffer in) throws BadMessageException {
         for (Content content; (content = decoder.decode(in)) != null; ) {
             switch (content) {
                 case Content.End(Headers trailers) -> {
@@ -97,6 +133,8 @@ final class RequestReceiver {
         body.whenWritable().addListener(_ -> {
             if (state == State.HELD_UP) {
                 state = State.FLOWING;
+                // A wait that ran meanwhile was for the service, so the client does not pay for it.
+                connection.clock().clear();
                 connection.resumeInput();
             }
         });
@@ -112,7 +150,7 @@ final class RequestReceiver {
             var _ = decoder.atEndOfInput();
         }
         if (state == State.FLOWING || answered) {
-            connection.clock().await(Wait.MORE_BODY);
+            awaitMore();
         }
     }
 

@@ -66,6 +66,7 @@ final class ResponseReceiver {
                 }
             });
         }
+        channel.setRetainedBytes(body.retainedBytes());
         if (state == State.FLOWING && !body.isWritable() && body.failure() == null) {
             holdUp();
         }
@@ -129,6 +130,7 @@ final class ResponseReceiver {
     void stop() {
         if (state == State.FLOWING || state == State.HELD_UP) {
             channel.setTimeout(Timeout.READ, Duration.ZERO);
+            channel.setRetainedBytes(0);
             channel.resume();
             cancelTimer();
         }

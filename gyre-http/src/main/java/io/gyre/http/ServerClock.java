@@ -45,14 +45,31 @@ final class ServerClock implements Runnable {
         }
     }
 
+    /** Starts a wait for more of a body, which may take this many nanoseconds, unless it is running already. */
+    void awaitBody(long nanos) {
+        if (wait != Wait.MORE_BODY) {
+            wait = Wait.MORE_BODY;
+            restart(nanos);
+        }
+    }
+
+    /** Returns what is left of a wait for a body, or the given time if none is running. */
+    long bodyNanosLeft(long otherwise) {
+        return wait == Wait.MORE_BODY ? Math.max(deadline - channel().loop().nanoTime(), 0) : otherwise;
+    }
+
     /** The client has done what it owed. This is on every request's path, so it leaves the timer alone. */
     void clear() {
         wait = Wait.NOTHING;
     }
 
     private void restart() {
+        restart(period().toNanos());
+    }
+
+    private void restart(long nanos) {
         long now = channel().loop().nanoTime();
-        deadline = now + period().toNanos();
+        deadline = now + nanos;
         if (timer == null || deadline - firesAt < 0) {
             arm(now);
         }
@@ -98,7 +115,7 @@ final class ServerClock implements Runnable {
     private void judge() {
         timer = null;
         if (isOverdue()) {
-            connection.timedOut(wait, period());
+            connection.timedOut(wait);
         }
     }
 

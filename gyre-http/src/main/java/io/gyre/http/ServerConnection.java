@@ -13,7 +13,6 @@ import io.gyre.http.ServerClock.Wait;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.Promise;
 import java.net.SocketTimeoutException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * the requests behind that one wait as bytes.
  */
 final class ServerConnection implements Handler<Buffer, Output> {
+    /** An exchange that keeps less than this is not worth the cost of counting in the group's memory. */
+    private static final int LEAST_COUNTED_BYTES = 4 * 1024;
+
     private final HttpServer server;
     private final RequestParser parser = new RequestParser();
     private final ServerClock clock = new ServerClock(this);
@@ -40,6 +42,9 @@ final class ServerConnection implements Handler<Buffer, Output> {
 
     /** Whether {@link #onMessage} is running, and will see for itself what to wait for next. */
     private boolean reading;
+
+    /** Whether the group's memory counts some bytes for the exchange. */
+    private boolean retains;
 
     /** The responses of one such call share one reading of the time. */
     private @Nullable DateLine batchDate;
@@ -88,8 +93,19 @@ final class ServerConnection implements Handler<Buffer, Output> {
             batchDate = null;
         }
         inputWaits = !in.isEmpty();
+        countMemory();
         if (!inputWaits || in.size() == before) {
             awaitInput();
+        }
+    }
+
+    /** A request that waits is on the heap, where the group's limit would not see it. */
+    private void countMemory() {
+        long bytes = exchange == null ? 0 : exchange.retainedBytes();
+        boolean counts = bytes >= LEAST_COUNTED_BYTES;
+        if (counts || retains) {
+            retains = counts;
+            channel().setRetainedBytes(counts ? bytes : 0);
         }
     }
 
@@ -109,7 +125,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
             clock.clear();
             exchange = new ServerExchange(this, head);
             exchange.start(server.service(), in);
-        } while (exchange == null && !in.isEmpty() && channel().isWritable());
+        } while (exchange == null && !hasLeft && !in.isEmpty() && channel().isWritable());
     }
 
     /** All that can be done with the input so far has been done. */
@@ -143,6 +159,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
         if (reading) {
             return;
         }
+        countMemory();
         if (inputWaits) {
             channel().retryInput();
         } else {
@@ -153,6 +170,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
     /** The request has been read to its end and the response has been written, so the next may begin. */
     void exchangeEnded() {
         exchange = null;
+        countMemory();
         clock.clear();
         if (drained != null) {
             close(null);
@@ -164,6 +182,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
     /** The head that switches protocol has been written. */
     void upgrade(Initializer<Buffer, Buffer, ?> initializer) {
         exchange = null;
+        countMemory();
         hasLeft = true;
         clock.stop();
         channel().resume();
@@ -205,19 +224,14 @@ final class ServerConnection implements Handler<Buffer, Output> {
         abandon(cause);
     }
 
-    void timedOut(Wait wait, Duration limit) {
+    void timedOut(Wait wait) {
         if (wait == Wait.REQUEST) {
             close(null);
-            return;
-        }
-        String text = wait == Wait.REST_OF_HEAD
-                ? "the head did not arrive within the limit headTimeout = " + limit
-                : "the body stood still for the limit bodyTimeout = " + limit;
-        var error = new BadMessageException(408, text, new SocketTimeoutException(text));
-        if (exchange == null) {
-            refuse("GET", error);
-        } else {
-            exchange.refuse(error);
+        } else if (wait == Wait.REST_OF_HEAD) {
+            String text = "the head did not arrive within the limit headTimeout = " + limits().headTimeout();
+            refuse("GET", BadMessageException.timedOut(text));
+        } else if (exchange != null) {
+            exchange.bodyTimedOut();
         }
     }
 
@@ -280,6 +294,7 @@ final class ServerConnection implements Handler<Buffer, Output> {
     private void abandon(@Nullable Throwable cause) {
         ServerExchange last = exchange;
         exchange = null;
+        countMemory();
         if (last != null) {
             last.abandon(cause);
         }

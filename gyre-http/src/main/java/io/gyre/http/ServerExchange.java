@@ -7,7 +7,6 @@ import io.gyre.buffer.Bytes;
 import io.gyre.channel.AttributeKey;
 import io.gyre.channel.LimitExceededException;
 import io.gyre.http.ResponseHead.Persistence;
-import io.gyre.http.ServerClock.Wait;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
@@ -53,6 +52,9 @@ final class ServerExchange implements Exchange {
 
     /** The response's body, while it is being sent. */
     private @Nullable StreamedResponse outgoing;
+
+    /** The last reply that was given as blocking code. */
+    private @Nullable BlockingReply blocking;
 
     private volatile @Nullable Promise<@Nullable Void> gone;
 
@@ -132,6 +134,15 @@ final class ServerExchange implements Exchange {
         }
     }
 
+    /** The memory that the request takes, as far as the server can tell. */
+    long retainedBytes() {
+        return head.headBytes() + (receiver == null ? 0 : receiver.body().retainedBytes());
+    }
+
+    void bodyTimedOut() {
+        refuse(requireNonNull(receiver).timedOut());
+    }
+
     private void invite() {
         if (state == State.AWAITED && receiver != null && receiver.isUninvited()) {
             connection.write(CONTINUE, head.method(), 0, Persistence.UNSAID);
@@ -163,8 +174,11 @@ final class ServerExchange implements Exchange {
             case Replies.Staged staged -> {
                 var _ = staged.stage().whenComplete(this::arrived);
             }
-            case Replies.Blocking blocking
-            when state == State.AWAITED -> accept(Reply.later(loop.blocking(blocking.call())));
+            case Replies.Blocking code
+            when state == State.AWAITED -> {
+                blocking = new BlockingReply(loop, code.call());
+                accept(Reply.later(blocking.result()));
+            }
             case Replies.Upgrade upgrade when state == State.AWAITED -> upgrade(upgrade);
             case null -> serviceFailed(new NullPointerException("a service replied with null"));
             default -> {}
@@ -247,7 +261,7 @@ final class ServerExchange implements Exchange {
         } else if (Status.isInformational(response.status())) {
             body.discard();
             serviceFailed(new IllegalStateException("a service answered with " + response + ", which is not final"));
-        } else if (body instanceof BytesBody || !Framing.carriesBody(response.status(), head.method())) {
+        } else if (isWrittenWithHead(body) || !Framing.carriesBody(response.status(), head.method())) {
             if (body instanceof StreamBody) {
                 body.discard();
             }
@@ -265,6 +279,10 @@ final class ServerExchange implements Exchange {
         }
     }
 
+    private boolean isWrittenWithHead(Body body) {
+        return body instanceof BytesBody && BodySender.fitsQueue(body.length(), connection.channel());
+    }
+
     private void stream(Response response) {
         StreamedResponse streamed;
         try {
@@ -277,7 +295,7 @@ final class ServerExchange implements Exchange {
             // The producer may yet read the request's body, and after the head it is too late to ask for it.
             invite();
         }
-        writeHead(response, false);
+        writeHead(response.withBody(Body.inParts(response.body().length())), false);
         outgoing = streamed;
         LoopFuture<@Nullable Void> sending = streamed.start();
         if (sending.isDone()) {
@@ -346,7 +364,7 @@ final class ServerExchange implements Exchange {
             if (receiver.isUninvited() || !worthReading) {
                 connection.close(null);
             } else {
-                connection.clock().await(Wait.MORE_BODY);
+                receiver.awaitMore();
             }
         } else if (keepsAlive) {
             state = State.OVER;
@@ -361,6 +379,9 @@ final class ServerExchange implements Exchange {
         boolean unfinished = state == State.AWAITED || state == State.SENDING;
         state = State.OVER;
         held = null;
+        if (blocking != null) {
+            blocking.dropUnlessBegun();
+        }
         if (isReceiving() || outgoing != null) {
             Throwable why = cause != null ? cause : new IOException("the connection closed");
             if (receiver != null) {
@@ -417,8 +438,7 @@ final class ServerExchange implements Exchange {
         });
     }
 
-    @Override
-    public boolean isGone() {
+    private boolean isGone() {
         Promise<@Nullable Void> promise = gone;
         return promise != null && promise.isDone();
     }

@@ -43,6 +43,7 @@ final class StreamBody extends Body {
     private State state = State.FLOWING;
     private long weight;
     private long written;
+    private boolean isReadWhole;
     private Headers trailers = Headers.EMPTY;
     private @Nullable Throwable failure;
     private @Nullable Promise<@Nullable Bytes> reading;
@@ -90,6 +91,11 @@ final class StreamBody extends Body {
     public InputStream asInputStream() {
         BodyReader reader = reader();
         return new BodyInput(this, () -> reader.read().sync());
+    }
+
+    @Override
+    synchronized void keepsAllThatIsRead() {
+        isReadWhole = true;
     }
 
     private synchronized LoopFuture<@Nullable Bytes> read() {
@@ -212,6 +218,11 @@ final class StreamBody extends Body {
 
     LoopFuture<@Nullable Void> whenConsumed() {
         return consumed;
+    }
+
+    /** The memory of the pieces that wait, or of all that were written if the consumer is gathering them. */
+    synchronized long retainedBytes() {
+        return isReadWhole && state != State.FAILED ? Math.max(written, weight) : weight;
     }
 
     /** Why either side gave up, or null. */

@@ -32,6 +32,7 @@ final class WholeRead {
             return whole;
         }
         WholeRead read = new WholeRead(whole, body.reader(), limitName, limit);
+        body.keepsAllThatIsRead();
         whole.addListener(done -> {
             Throwable cause = done.cause();
             if (cause != null) {

@@ -17,6 +17,8 @@ import io.gyre.channel.LimitExceededException;
 import io.gyre.client.ClientException;
 import io.gyre.client.PoolSettings;
 import io.gyre.http.ScriptedServer.Peer;
+import io.gyre.loop.EventLoopGroup;
+import io.gyre.loop.LogCapture;
 import io.gyre.loop.LoopFuture;
 import io.gyre.sim.Simulation;
 import io.gyre.sim.SimulationTest;
@@ -25,13 +27,20 @@ import io.gyre.tls.TlsClient;
 import io.gyre.tls.Trust;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** Retries, timeouts, bad responses and misuse. */
 class ClientFailureTest {
     private static final Request GET = Request.get("/");
+    private static final Body LARGE = Body.of(Bytes.copyOf(new byte[16 << 20]));
     private static final String OK = "HTTP/1.1 200 OK\r\n";
 
     private static void assertFails(LoopFuture<?> call, ClientException.Reason reason, boolean sent, String text) {
@@ -66,6 +75,57 @@ class ClientFailureTest {
         server.accept().answer("").close();
         assertFails(twice, CONNECTION_LOST, true, "before the response began");
         assertThat(server.connections()).isEqualTo(3);
+    }
+
+    @SimulationTest(seeds = 10)
+    void aLargeUploadIsRetriedTooAndThenFailsAsALostConnection(Simulation sim) throws Exception {
+        sim.faults().socketBuffers(64 * 1024);
+        var server = new ScriptedServer(sim);
+        HttpClient client = server.newClient();
+        Peer stale = warm(server, client);
+        var put = client.fetch(Request.of("PUT", "/").withBody(LARGE));
+        stale.answer("").channel().abort();
+        server.accept().answer("").channel().abort();
+        assertFails(put, CONNECTION_LOST, true, "before the response began");
+    }
+
+    /** Many servers close with the rest of a refused body unread, which resets the connection under the upload. */
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "other systems may drop the input that came before a reset")
+    void anEarlyRefusalSurvivesTheResetThatFollowsIt() throws Exception {
+        try (var listener = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
+                var group = EventLoopGroup.of(1);
+                var client = HttpClient.of(group, "http://127.0.0.1:" + listener.getLocalPort())) {
+            for (int i = 0; i < 20; i++) {
+                var call = client.fetch(Request.post("/", LARGE));
+                try (Socket socket = listener.accept()) {
+                    socket.setTcpNoDelay(true);
+                    socket.getInputStream().skipNBytes(1000);
+                    Bytes.of("HTTP/1.1 413 Big\r\nContent-Length: 2\r\n\r\nno").writeTo(socket.getOutputStream());
+                }
+                assertThat(text(call)).isEqualTo("no");
+            }
+        }
+    }
+
+    @SimulationTest(seeds = 2)
+    void bodiesThatAreBeingFetchedCountTowardsTheGroupsMemory(Simulation sim) throws Exception {
+        sim.faults().none();
+        var server = new ScriptedServer(sim);
+        var settings = EventLoopGroup.builder().threads(1).maxBufferBytes(4 << 20);
+        HttpClient client = HttpClient.of(sim.host("app").newGroup(settings), "http://server");
+        Peer peer = warm(server, client);
+        String body = "b".repeat(2 << 20);
+        for (int i = 0; i < 3; i++) {
+            var call = client.fetch(GET);
+            peer.answer(ok(body));
+            assertThat(call.sync().body().length()).isEqualTo(body.length());
+        }
+        try (var _ = new LogCapture()) {
+            var tooHeavy = client.fetch(GET);
+            peer.answer(ok(body.repeat(4)));
+            assertThatThrownBy(tooHeavy::sync).cause().hasMessageContaining("maxBufferBytes");
+        }
     }
 
     @SimulationTest(seeds = 5)

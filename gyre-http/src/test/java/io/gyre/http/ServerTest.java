@@ -429,7 +429,7 @@ class ServerTest {
         try (var served = new Served(this::serve)) {
             served.send(get("/later") + post("Content-Length: 1") + "b" + get("/c"));
             served.harness.endInput();
-            assertTrue(exchanges.getFirst().isGone());
+            assertTrue(exchanges.getFirst().whenGone().isDone());
             later.complete(plain("a"));
             assertEquals(ok("a") + ok("b") + ok("/c"), served.output());
             assertTrue(served.harness.isClosed());
@@ -445,7 +445,7 @@ class ServerTest {
             assertFalse(waiting.whenGone().isDone());
             served.harness.reset();
             assertTrue(waiting.whenGone().isSuccess());
-            assertFalse(exchanges.getFirst().isGone());
+            assertFalse(exchanges.getFirst().whenGone().isDone());
 
             BodyWriter tooLate = Body.writer(waiting.loop());
             later.complete(Response.of(200).withBody(tooLate.body()));

@@ -19,6 +19,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a slow or silent client costs, under the default limits. */
 class ServerTimeoutsTest {
+    private static final HttpService READS_ALL =
+            (request, _) -> Reply.later(request.body().readAll().map(_ -> Response.of(200)));
+
     private final CompletableFuture<Reply> later = new CompletableFuture<>();
 
     @Test
@@ -65,12 +68,14 @@ class ServerTimeoutsTest {
     }
 
     @Test
-    void aBodyMayBeSlowButNotStandStill() {
+    void withNoMinimumRateABodyMayBeSlowButNotStandStill() {
         var whole = new AtomicReference<Throwable>();
-        try (var served = new Served((request, _) -> Reply.later(request.body()
-                .readAll()
-                .addListener(read -> whole.set(read.cause()))
-                .map(_ -> Response.of(200))))) {
+        try (var served = new Served(
+                (request, _) -> Reply.later(request.body()
+                        .readAll()
+                        .addListener(read -> whole.set(read.cause()))
+                        .map(_ -> Response.of(200))),
+                HttpLimits.DEFAULT.withMinBodyRate(0))) {
             served.send(post("Content-Length: 9"));
             for (int i = 0; i < 5; i++) {
                 served.harness.advance(ofSeconds(29));
@@ -79,6 +84,58 @@ class ServerTimeoutsTest {
             served.harness.advance(ofSeconds(31));
             assertThat(served.output()).startsWith("HTTP/1.1 408 ").contains("bodyTimeout = PT30S");
             assertThat(whole.get()).isInstanceOf(BadMessageException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Content-Length: 999999\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\n0\r\nTrailer: "})
+    void aBodyThatTricklesIsRefusedHoweverFastItBegan(String start) {
+        try (var served = new Served(READS_ALL)) {
+            served.send("POST / HTTP/1.1\r\nHost: h\r\n" + start + "a".repeat(100_000));
+            // At half the minimum rate it falls 30 s behind in a minute.
+            for (int second = 1; second < 58; second++) {
+                served.harness.advance(ofSeconds(1));
+                assertThat(served.send("a".repeat(128))).isEmpty();
+            }
+            for (int second = 58; second < 63 && !served.hasEnded(); second++) {
+                served.harness.feed("a".repeat(128));
+                served.harness.advance(ofSeconds(1));
+            }
+            assertThat(served.output()).startsWith("HTTP/1.1 408 ").contains("minBodyRate = 256");
+        }
+    }
+
+    @Test
+    void aBodyThatIsBeingDroppedMayNotTrickleEither() {
+        try (var served = new Served((_, _) -> Response.of(200))) {
+            assertThat(served.send(post("Content-Length: 9"))).isEqualTo(ok(""));
+            served.harness.advance(ofSeconds(20));
+            served.send("a");
+            served.harness.advance(ofSeconds(11));
+            assertThat(served.harness.closeCause()).hasMessageContaining("minBodyRate");
+        }
+    }
+
+    @Test
+    void aBodyMayComeInBurstsThatKeepTheRate() {
+        try (var served = new Served(READS_ALL)) {
+            served.send(post("Content-Length: " + 100 * 29 * 256));
+            for (int burst = 0; burst < 100; burst++) {
+                served.harness.advance(ofSeconds(29));
+                served.harness.feed("a".repeat(29 * 256));
+            }
+            assertThat(served.output()).isEqualTo(ok(""));
+        }
+    }
+
+    @Test
+    void eachBodyOfAConnectionHasItsOwnTime() {
+        try (var served = new Served(READS_ALL)) {
+            for (int i = 0; i < 3; i++) {
+                served.send(post("Content-Length: 1"));
+                served.harness.advance(ofSeconds(29));
+                assertThat(served.send("a")).isEqualTo(ok(""));
+            }
         }
     }
 

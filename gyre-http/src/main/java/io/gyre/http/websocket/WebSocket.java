@@ -131,8 +131,8 @@ public final class WebSocket {
         return agreement.subprotocol();
     }
 
-    /** {@return whether the handshake agreed on compression} */
-    public boolean isCompressed() {
+    /** Whether the handshake agreed on compression. */
+    boolean isCompressed() {
         return agreement.deflate() != null;
     }
 
