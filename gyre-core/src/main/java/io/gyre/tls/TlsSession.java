@@ -54,7 +54,7 @@ public final class TlsSession {
     }
 
     /** {@return the name of the {@link TlsEngine} that serves this connection} */
-    public String engine() {
+    public String engineName() {
         return agreement.engine();
     }
 

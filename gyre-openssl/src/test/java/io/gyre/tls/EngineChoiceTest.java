@@ -41,7 +41,7 @@ class EngineChoiceTest extends EngineRig {
                 rig.serve(Pki.lines(server, accepting)).localAddress(),
                 dialling);
         return List.of(
-                expectSession(accepting).engine(), expectSession(dialling).engine());
+                expectSession(accepting).engineName(), expectSession(dialling).engineName());
     }
 
     private static void expectJdkOrRefusal(String reason, Supplier<TlsServer.Builder> builder) {
@@ -211,7 +211,7 @@ class EngineChoiceTest extends EngineRig {
                             pipeline -> pipeline.add(Pki.SERVER.newStage()).handle(Channel::write))
                     .bind(443)
                     .sync();
-            assertEquals("jdk", handshake(simulation, Pki.CLIENT).engine());
+            assertEquals("jdk", handshake(simulation, Pki.CLIENT).engineName());
             TlsClient named = client("openssl").build();
             assertSays(
                     "simulation",

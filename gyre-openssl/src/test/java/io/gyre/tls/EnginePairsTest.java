@@ -89,7 +89,7 @@ class EnginePairsTest extends EngineRig {
 
     private static List<String> facts(TlsSession session) {
         return List.of(
-                session.engine(),
+                session.engineName(),
                 session.version(),
                 session.cipherSuite(),
                 session.applicationProtocol(),
