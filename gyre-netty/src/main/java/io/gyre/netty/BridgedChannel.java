@@ -68,6 +68,11 @@ abstract class BridgedChannel extends AbstractChannel {
         return false;
     }
 
+    /** Takes a step that stops the sending: now, or once the flushes that wait for the loop's batch have been tried. */
+    void afterBatchedSend(Runnable step) {
+        step.run();
+    }
+
     /** The socket has been told to close. */
     void onClosing() {}
 
@@ -349,7 +354,7 @@ abstract class BridgedChannel extends AbstractChannel {
         private final Unsafe front = new ForwardingUnsafe(this) {
             @Override
             public void deregister(ChannelPromise promise) {
-                detachThenDeregister(promise);
+                afterBatchedSend(() -> detachThenDeregister(promise));
             }
         };
 
@@ -373,7 +378,7 @@ abstract class BridgedChannel extends AbstractChannel {
         }
 
         @Override
-        protected final @Nullable Executor prepareToClose() {
+        protected @Nullable Executor prepareToClose() {
             Registration current = registration;
             if (current == null || !ownsPort()) {
                 return null;

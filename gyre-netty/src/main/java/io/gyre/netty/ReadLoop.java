@@ -45,6 +45,11 @@ abstract class ReadLoop {
         return wanted && !hasMessage();
     }
 
+    /** Whether handlers are being given this channel's input just now. */
+    final boolean isRunning() {
+        return running;
+    }
+
     final boolean isWanted() {
         return wanted;
     }

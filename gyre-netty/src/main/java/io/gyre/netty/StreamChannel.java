@@ -25,6 +25,7 @@ import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +33,18 @@ import org.jspecify.annotations.Nullable;
 abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 
+    /** What the user has ended. It counts from the call, though the step itself may wait at the barrier. */
+    private enum Ending {
+        NOTHING,
+        OUTPUT,
+        CHANNEL
+    }
+
     private final StreamReader reader = new StreamReader(this);
     private final StreamWriter writer = new StreamWriter(this);
     private volatile boolean connected;
+    private volatile Ending ending = Ending.NOTHING;
+    private @Nullable SendBarrier barrier;
     private @Nullable ChannelPromise connecting;
 
     /** The address of the connect, as the user gave it. */
@@ -42,6 +52,9 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
 
     /** Set once the connect's time is up. */
     private @Nullable ConnectTimeoutException connectTimeout;
+
+    /** When bytes last moved, which tells the loop whether the peer is slow enough for it to coalesce reads. */
+    private long lastTraffic;
 
     /** The first reason there was to close, for the loop's statistics. */
     private CloseCause closeCause = CloseCause.NORMAL;
@@ -73,7 +86,7 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
 
     @Override
     public boolean isActive() {
-        return connected && isOpen();
+        return connected && ending != Ending.CHANNEL && isOpen();
     }
 
     @Override
@@ -83,7 +96,7 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
 
     @Override
     public boolean isOutputShutdown() {
-        return writer.isShut() || !isActive();
+        return ending == Ending.OUTPUT || writer.isShut() || !isActive();
     }
 
     @Override
@@ -117,16 +130,28 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
     @Override
     public ChannelFuture shutdownOutput(ChannelPromise promise) {
         return onLoop(promise, () -> {
-            if (isActive()) {
-                bridgedUnsafe().shutdownOutput(promise);
-            } else {
+            if (!isActive()) {
                 perform(promise, this::throwInactive);
+            } else if (hasBatchedSend()) {
+                ending = Ending.OUTPUT;
+                barrier().add(() -> shutdownOutputUnlessClosing(promise));
+            } else {
+                bridgedUnsafe().shutdownOutput(promise);
             }
         });
     }
 
+    private void shutdownOutputUnlessClosing(ChannelPromise promise) {
+        if (ending == Ending.CHANNEL) {
+            // The close that has followed ends the output too.
+            closeFuture().addListener(_ -> promise.trySuccess());
+        } else {
+            bridgedUnsafe().shutdownOutput(promise);
+        }
+    }
+
     private void throwInactive() throws ClosedChannelException {
-        if (isOpen()) {
+        if (isOpen() && !connected) {
             throw new NotYetConnectedException();
         }
         throw new ClosedChannelException();
@@ -157,7 +182,10 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
     }
 
     @Override
-    protected Object filterOutboundMessage(Object message) {
+    protected Object filterOutboundMessage(Object message) throws ClosedChannelException {
+        if (ending != Ending.NOTHING) {
+            throw new ClosedChannelException();
+        }
         if (message instanceof ByteBuf || message instanceof FileRegion) {
             return message;
         }
@@ -210,6 +238,69 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
         return parent() == null;
     }
 
+    /**
+     * Whether a send may share a system call with other channels' sends. That suits replies, of which a busy turn has
+     * many. The driver takes one check at a time, and a connect that was late may still have one.
+     */
+    boolean mayBatch() {
+        return reader.isRunning() && barrier == null && connectTimeout == null;
+    }
+
+    private boolean hasBatchedSend() {
+        return barrier != null || (isAttached() && writer.isBatched());
+    }
+
+    private SendBarrier barrier() {
+        if (barrier == null) {
+            barrier = new SendBarrier(socket());
+        }
+        return barrier;
+    }
+
+    @Override
+    void afterBatchedSend(Runnable step) {
+        if (hasBatchedSend()) {
+            barrier().add(step);
+        } else {
+            step.run();
+        }
+    }
+
+    private void openBarrier() {
+        SendBarrier reached = barrier;
+        if (reached != null) {
+            if (ending == Ending.CHANNEL) {
+                sendLast(((StreamUnsafe) bridgedUnsafe()).queue);
+            }
+            barrier = null;
+            reached.open();
+        }
+    }
+
+    /** Gives the kernel what it has room for of the flushes before a close, since Netty will flush no more. */
+    private void sendLast(@Nullable ChannelOutboundBuffer queue) {
+        try {
+            if (queue != null && isAttached() && !writer.isSending() && !writer.isShut()) {
+                writer.write(queue);
+            }
+        } catch (Exception e) {
+            // The close fails the writes that are left.
+            recordFailure(e);
+        }
+    }
+
+    void countReceived(int bytes) {
+        LoopCore core = core();
+        core.received(bytes, lastTraffic);
+        lastTraffic = core.turnNanos();
+    }
+
+    void countSent(long bytes) {
+        LoopCore core = core();
+        core.counters().sent(bytes);
+        lastTraffic = core.turnNanos();
+    }
+
     void recordFailure(Throwable cause) {
         recordCloseCause(
                 switch (cause) {
@@ -238,6 +329,7 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
     @Override
     void onJoined(LoopCore core) {
         super.onJoined(core);
+        lastTraffic = core.turnNanos();
         if (connected) {
             core.counters().channelOpened();
         }
@@ -256,9 +348,13 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
         if (connected) {
             core.counters().channelClosed(closeCause);
         }
-        failLateConnect();
-        reader.leaveLoop();
-        writer.leaveLoop();
+        try {
+            failLateConnect();
+            reader.leaveLoop();
+            writer.leaveLoop();
+        } finally {
+            openBarrier();
+        }
     }
 
     /** Closes behind what has been written so far. */
@@ -303,6 +399,27 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
     }
 
     private final class StreamUnsafe extends BridgedUnsafe {
+        /** Netty has taken its queue away by the time that it prepares a close. */
+        private final @Nullable ChannelOutboundBuffer queue = outboundBuffer();
+
+        @Override
+        protected @Nullable Executor prepareToClose() {
+            if (!hasBatchedSend()) {
+                return super.prepareToClose();
+            }
+            ending = Ending.CHANNEL;
+            return close -> barrier().add(() -> finishClose(close));
+        }
+
+        private void finishClose(Runnable close) {
+            Executor later = super.prepareToClose();
+            if (later == null) {
+                close.run();
+            } else {
+                later.execute(close);
+            }
+        }
+
         @Override
         public void connect(SocketAddress to, @Nullable SocketAddress from, ChannelPromise asked) {
             if (asked.isDone() || !ensureOpen(asked)) {
@@ -361,6 +478,10 @@ abstract class StreamChannel extends BridgedChannel implements DuplexChannel {
         @Override
         public void checked(@Nullable IOException failure) {
             failLateConnect();
+            openBarrier();
+            if (failure != null && isActive()) {
+                fail(failure);
+            }
         }
 
         @Override

@@ -46,7 +46,7 @@ final class StreamReader extends ReadLoop {
     }
 
     void received(Segment data) {
-        stream.core().received(data.length());
+        stream.countReceived(data.length());
         if (!isWanted() && data.length() < data.room()) {
             // These bytes may wait for long, and should not keep a large segment meanwhile.
             try {
@@ -85,7 +85,7 @@ final class StreamReader extends ReadLoop {
 
     @Override
     boolean hasMessage() {
-        return !waiting.isEmpty();
+        return !waiting.isEmpty() && stream.isActive();
     }
 
     @Override
@@ -103,6 +103,7 @@ final class StreamReader extends ReadLoop {
     @Override
     boolean hasEvent() {
         return end == InputEnd.REACHED
+                && stream.isActive()
                 && waiting.isEmpty()
                 && (isWanted() || stream.config().isAllowHalfClosure());
     }

@@ -31,6 +31,9 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     private boolean inFlight;
 
+    /** Whether the latest send joined the loop's batch, so that the flushes behind it have not been tried yet. */
+    private boolean holdsUpFlushes;
+
     // The outcome of the send that was in flight, until write() takes it up under Netty's guard against re-entry.
     private long sentBytes;
     private @Nullable IOException sendFailure;
@@ -45,6 +48,11 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
         return inFlight;
     }
 
+    /** Whether the send in flight waits for the loop's batch, and not for the peer. */
+    boolean isBatched() {
+        return inFlight && stream.socket().isSendDeferred();
+    }
+
     /** From any thread. */
     boolean isShut() {
         return shut;
@@ -52,19 +60,31 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     void write(ChannelOutboundBuffer queue) throws Exception {
         applyOutcome(queue);
-        for (int left = stream.config().getWriteSpinCount(); hasUnsent(queue) && stream.isAttached(); left--) {
+        for (long left = takeSendBudget(queue); hasUnsent(queue) && stream.isAttached(); left--) {
             if (left == 0 || (staged.isEmpty() && !stage(queue))) {
                 stream.requestTurn();
                 return;
             }
-            // Not batched: handlers count on a flush having reached the kernel when they go on to close.
-            long sent = stream.socket().sendNow(staged.first(), staged.size());
+            long sent = stream.mayBatch()
+                    ? stream.socket().send(staged.first(), staged.size())
+                    : stream.socket().sendNow(staged.first(), staged.size());
             if (sent == StreamSocket.IN_FLIGHT) {
                 inFlight = true;
+                holdsUpFlushes = isBatched();
                 return;
             }
             acknowledge(queue, sent);
         }
+    }
+
+    /**
+     * Netty allows each flush a number of sends. Flushes that were held up keep theirs, or a close that follows could
+     * fail writes that the kernel has room for. There are at most as many of them as messages.
+     */
+    private long takeSendBudget(ChannelOutboundBuffer queue) {
+        long flushes = holdsUpFlushes ? queue.size() : 1;
+        holdsUpFlushes = false;
+        return flushes * stream.config().getWriteSpinCount();
     }
 
     private void applyOutcome(ChannelOutboundBuffer queue) throws IOException {
@@ -129,7 +149,7 @@ final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     // Listeners run in here, and may write, flush or close.
     private void acknowledge(ChannelOutboundBuffer queue, long sent) {
-        stream.core().counters().sent(sent);
+        stream.countSent(sent);
         staged.skip(sent);
         if (queue.current() instanceof FileRegion) {
             queue.progress(sent);
