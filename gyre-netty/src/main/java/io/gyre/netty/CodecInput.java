@@ -5,6 +5,7 @@ import io.gyre.channel.LimitExceededException;
 import io.gyre.channel.Limits;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ final class CodecInput {
     static final int PIECE_BYTES = 2048;
 
     private final SegmentPool pool;
+    private final ChannelPipeline pipeline;
+    private final @Nullable ByteToMessageDecoder firstDecoder;
 
     /** The bytes of the latest pieces that have had no result, which the decoders presumably still hold. */
     private long held;
@@ -31,16 +34,24 @@ final class CodecInput {
     /** Where the first decoder gathers its input. */
     private @Nullable ByteBuf gathered;
 
-    CodecInput(SegmentPool pool, List<ChannelHandler> handlers) {
+    CodecInput(SegmentPool pool, ChannelPipeline pipeline, List<ChannelHandler> handlers) {
         this.pool = pool;
+        this.pipeline = pipeline;
+        firstDecoder = firstDecoder(handlers);
+        if (firstDecoder != null) {
+            // A decoder has no other public way to tell what it has left unread.
+            firstDecoder.setCumulator((allocator, earlier, more) ->
+                    gathered = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(allocator, earlier, more));
+        }
+    }
+
+    private static @Nullable ByteToMessageDecoder firstDecoder(List<ChannelHandler> handlers) {
         for (ChannelHandler handler : handlers) {
             if (handler instanceof ByteToMessageDecoder decoder) {
-                // A decoder has no other public way to tell what it has left unread.
-                decoder.setCumulator((allocator, earlier, more) ->
-                        gathered = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(allocator, earlier, more));
-                break;
+                return decoder;
             }
         }
+        return null;
     }
 
     void beginPiece() {
@@ -71,9 +82,9 @@ final class CodecInput {
         limits.checkFrame(held);
     }
 
-    /** How many bytes the first decoder has been given and has not read. */
+    /** How many bytes the first decoder has been given and has not read. One that removed itself has passed them on. */
     int unread() {
-        return gathered == null ? 0 : gathered.readableBytes();
+        return gathered == null || pipeline.context(firstDecoder) == null ? 0 : gathered.readableBytes();
     }
 
     long charged() {

@@ -46,8 +46,14 @@ final class CodecSession<I> implements CodecChannel.Listener {
     private final ChannelPipeline pipeline;
     private final CodecInput input;
 
-    /** What the current callback has encoded. It waits here, so that a message that fails half way sends nothing. */
+    /**
+     * The encoded parts of a user's message. They wait here, so that a message that fails half way sends nothing, and so
+     * that a layer below makes one frame of them.
+     */
     private final Buffer output;
+
+    /** Whether a message waits in the output. It may have no bytes, and still be a frame to the layer below. */
+    private boolean hasOutput;
 
     private State state = State.OPEN;
     private @Nullable Throwable failure;
@@ -64,7 +70,7 @@ final class CodecSession<I> implements CodecChannel.Listener {
         this.handlers = handlers;
         channel = new CodecChannel(context.channel(), this);
         pipeline = channel.pipeline();
-        input = new CodecInput(LoopCore.of(context.channel().loop()).pool(), handlers);
+        input = new CodecInput(LoopCore.of(context.channel().loop()).pool(), pipeline, handlers);
         output = context.newBuffer();
     }
 
@@ -78,7 +84,7 @@ final class CodecSession<I> implements CodecChannel.Listener {
 
     void open() throws Exception {
         call(() -> {
-            handlers.forEach(pipeline::addLast);
+            IndexGuard.addAll(pipeline, handlers);
             watch(loop.register(channel));
         });
     }
@@ -90,7 +96,7 @@ final class CodecSession<I> implements CodecChannel.Listener {
         }
         input.beginPiece();
         ByteBuf piece = CodecMessages.take(in, count);
-        callWithInput(() -> pipeline.fireChannelRead(piece).fireChannelReadComplete());
+        call(() -> pipeline.fireChannelRead(piece).fireChannelReadComplete());
         input.endPiece(count, limits());
     }
 
@@ -99,7 +105,7 @@ final class CodecSession<I> implements CodecChannel.Listener {
             return;
         }
         input.beginPiece();
-        callWithInput(() -> pipeline.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE));
+        call(() -> pipeline.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE));
         if (input.unread() > 0) {
             throw new EOFException("the input ended inside a message, with " + input.unread() + " bytes undecoded");
         }
@@ -150,23 +156,13 @@ final class CodecSession<I> implements CodecChannel.Listener {
         }
     }
 
-    /** A decoder's last words on bad input are whole messages, so they are sent even though it fails. */
-    private void callWithInput(Runnable action) throws Exception {
-        loop.run(action);
-        passOutput();
-        finishCall();
-    }
-
     private void call(Runnable action) throws Exception {
         loop.run(action);
-        finishCall();
-    }
-
-    private void finishCall() throws Exception {
         Throwable cause = failure;
         failure = null;
         if (cause != null) {
             output.clear();
+            hasOutput = false;
             if (cause instanceof Error error) {
                 throw error;
             }
@@ -181,7 +177,8 @@ final class CodecSession<I> implements CodecChannel.Listener {
     }
 
     private void passOutput() {
-        if (!output.isEmpty()) {
+        if (hasOutput) {
+            hasOutput = false;
             context.write(output);
         }
     }
@@ -253,7 +250,7 @@ final class CodecSession<I> implements CodecChannel.Listener {
     public void encoded(Object message, ChannelPromise promise) {
         if (isPassingOn() && message instanceof ByteBuf bytes) {
             input.answered();
-            CodecMessages.moveTo(output, bytes);
+            addOutput(bytes);
         } else {
             failed(new IllegalArgumentException("no Netty handler of this stage encodes a "
                     + message.getClass().getName()));
@@ -264,6 +261,18 @@ final class CodecSession<I> implements CodecChannel.Listener {
             loop.execute(promise::trySuccess);
         } else {
             promise.trySuccess();
+        }
+    }
+
+    /** What a handler writes of its own accord, such as its last words on bad input, leaves at once and on its own. */
+    private void addOutput(ByteBuf bytes) {
+        if (!encoding) {
+            passOutput();
+        }
+        CodecMessages.moveTo(output, bytes);
+        hasOutput = true;
+        if (!encoding) {
+            passOutput();
         }
     }
 

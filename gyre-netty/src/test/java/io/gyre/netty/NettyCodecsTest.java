@@ -14,9 +14,11 @@ import io.gyre.codec.Codecs;
 import io.gyre.loop.internal.LoopCore;
 import io.gyre.sim.Harness;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.FixedLengthFrameDecoder;
 import io.netty.handler.codec.LineBasedFrameDecoder;
@@ -26,6 +28,8 @@ import io.netty.handler.codec.compression.JdkZlibEncoder;
 import io.netty.handler.codec.compression.ZlibWrapper;
 import io.netty.handler.codec.mqtt.MqttDecoder;
 import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.redis.ArrayRedisMessage;
+import io.netty.handler.codec.redis.FullBulkStringRedisMessage;
 import io.netty.handler.codec.redis.RedisArrayAggregator;
 import io.netty.handler.codec.redis.RedisBulkStringAggregator;
 import io.netty.handler.codec.redis.RedisDecoder;
@@ -104,6 +108,38 @@ class NettyCodecsTest {
                 new StompSubframeEncoder());
     }
 
+    /** A compressor reads its input to the end, and the Redis encoder passes it the very buffers of an array's elements. */
+    @Test
+    void anEncoderBehindAnotherDoesNotUseUpAMessagesParts() throws IOException {
+        var array = new ArrayRedisMessage(
+                List.of(new FullBulkStringRedisMessage(Unpooled.wrappedBuffer("hello".getBytes(UTF_8)))));
+        try (var harness = recording(RedisMessage.class, new JdkZlibEncoder(ZlibWrapper.GZIP), new RedisEncoder())) {
+            harness.channel().write(array);
+            harness.channel().write(array);
+            harness.endInput();
+            assertThat(new GZIPInputStream(harness.output().toInputStream()).readAllBytes())
+                    .asString(UTF_8)
+                    .isEqualTo("*1\r\n$5\r\nhello\r\n".repeat(2));
+        }
+    }
+
+    @Test
+    void whatADecoderPassesOnAsItRemovesItselfIsNotTakenForAMessageCutShort() {
+        var preamble = new ByteToMessageDecoder() {
+            @Override
+            protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+                in.skipBytes(1);
+                context.pipeline().remove(this);
+            }
+        };
+        try (var harness = recording(String.class, preamble, new StringDecoder())) {
+            harness.feed("!hello");
+            harness.endInput();
+            assertThat(received).containsExactly("hello");
+            assertThat(harness.closeCause()).isNull();
+        }
+    }
+
     @Test
     void aFrameFromAnEarlierLayerArrivesWhole() {
         try (var harness = Harness.ofBytes(pipeline -> pipeline.add(Codecs.lentLengthPrefixed(2))
@@ -115,6 +151,36 @@ class NettyCodecsTest {
                     .readBytes();
             harness.feed(frame);
             assertThat(harness.output()).isEqualTo(frame);
+        }
+    }
+
+    @Test
+    void aHandlersOwnWritesAreFramesOfTheirOwnAndOutlastItsFailure() {
+        var complainer = new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext context, Object message) throws IOException {
+                context.write("no");
+                context.write("bye");
+                throw new IOException("injected");
+            }
+        };
+        try (var harness = Harness.ofBytes(pipeline -> pipeline.add(Codecs.lentLengthPrefixed(1))
+                .add(NettyCodecs.newStage(String.class, String.class, new StringEncoder(), complainer))
+                .handle(Channel::write))) {
+            harness.feed("\1?");
+            harness.endInput();
+            assertThat(harness.output()).isEqualTo(Bytes.of("\2no\3bye"));
+            assertThat(harness.closeCause()).hasMessage("injected");
+        }
+    }
+
+    @Test
+    void aMessageOfNoBytesAddsNothingToAStream() {
+        try (var harness = recording(Bytes.class)) {
+            List.of("a", "", "b").forEach(text -> harness.channel().write(Bytes.of(text)));
+            harness.endInput();
+            assertThat(harness.output()).isEqualTo(Bytes.of("ab"));
+            assertThat(harness.closeCause()).isNull();
         }
     }
 
@@ -222,8 +288,9 @@ class NettyCodecsTest {
         var closer = new ChannelInboundHandlerAdapter() {
             @Override
             public void channelRead(ChannelHandlerContext context, Object message) {
+                boolean quit = ((ByteBuf) message).toString(UTF_8).equals("quit");
                 context.fireChannelRead(message);
-                if (((ByteBuf) message).toString(UTF_8).equals("quit")) {
+                if (quit) {
                     context.writeAndFlush("bye");
                     context.close();
                 }
@@ -240,6 +307,7 @@ class NettyCodecsTest {
             harness.endInput();
             assertThat(harness.output()).isEqualTo(Bytes.of("bye"));
             assertThat(received).containsExactly(Bytes.of("quit"), "removed");
+            assertThat(harness.closeCause()).isNull();
         }
     }
 
