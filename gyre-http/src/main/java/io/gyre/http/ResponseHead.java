@@ -12,6 +12,7 @@ record ResponseHead(Response response, String method, long framing, Persistence 
         implements Output {
     private static final byte[] CLOSE = Syntax.bytes("Connection: close\r\n");
     private static final byte[] KEEP_ALIVE = Syntax.bytes("Connection: keep-alive\r\n");
+    private static final byte[] UPGRADE = Syntax.bytes("Connection: Upgrade\r\n");
 
     /** What the head says of the connection's future. */
     enum Persistence {
@@ -31,6 +32,10 @@ record ResponseHead(Response response, String method, long framing, Persistence 
         }
         if (persistence != Persistence.UNSAID) {
             head.add(persistence == Persistence.CLOSE ? CLOSE : KEEP_ALIVE);
+            if (response.headers().has(Field.UPGRADE)) {
+                // The response's own Connection was left out, and RFC 9110, section 7.8, wants this beside an Upgrade.
+                head.add(UPGRADE);
+            }
         }
         head.finish(out);
         if (response.body() instanceof BytesBody whole && Framing.carriesBody(response.status(), method)) {

@@ -90,6 +90,7 @@ class ServerHandshakeTest {
         assertRefused(HEAD.replace("Connection: Upgrade\r\n", ""), 400, "Connection: Upgrade");
         assertRefused(HEAD.replace("HTTP/1.1", "HTTP/1.0"), 400, "needs HTTP/1.1");
         assertRefused(HEAD.replace("Version: 13", "Version: 8"), 426, "Sec-WebSocket-Version: 13\r\n");
+        assertRefused(HEAD.replace("Version: 13", "Version: 8"), 426, "Connection: Upgrade\r\n");
         assertRefused(HEAD.replace(KEY, ""), 400, "Sec-WebSocket-Key");
         assertRefused(HEAD + KEY, 400, "Sec-WebSocket-Key");
         assertRefused(HEAD.replace("ZQ==", ""), 400, "16 bytes");
