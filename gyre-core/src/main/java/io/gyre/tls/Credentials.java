@@ -22,20 +22,23 @@ final class Credentials {
 
     private @Nullable Trust trust;
 
-    Credentials(TlsEngine wanted, Settings settings, Role role, SSLContext context) {
-        this.wanted = wanted;
+    /** A context, if there is one, stands in for the identities and the trust. */
+    Credentials(
+            Settings settings,
+            Role role,
+            @Nullable SSLContext context,
+            List<Identity> identities,
+            @Nullable Trust trust) {
+        this.wanted = settings.chooseEngine();
         this.settings = settings;
         this.role = role;
-        engines = new Engines(wanted, settings, role, context);
-    }
-
-    Credentials(TlsEngine wanted, Settings settings, Role role, List<Identity> identities, @Nullable Trust trust) {
-        this.wanted = wanted;
-        this.settings = settings;
-        this.role = role;
-        this.identities = identities;
-        this.trust = trust;
-        engines = new Engines(wanted, settings, role, identities, trust);
+        if (context != null) {
+            engines = new Engines(wanted, settings, role, context);
+        } else {
+            this.identities = identities;
+            this.trust = trust;
+            engines = new Engines(wanted, settings, role, identities, trust);
+        }
     }
 
     Engines engines() {

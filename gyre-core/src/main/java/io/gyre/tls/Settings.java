@@ -15,8 +15,16 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.StandardConstants;
 import org.jspecify.annotations.Nullable;
 
-/** What servers and clients set alike. No versions means those of the supported ones that the context enables. */
-record Settings(List<String> versions, List<String> alpn, Duration handshakeTimeout, Consumer<SSLParameters> custom) {
+/**
+ * What servers and clients set alike. No versions means those of the supported ones that the context enables, and no
+ * engine means {@link TlsEngine#auto()}.
+ */
+record Settings(
+        List<String> versions,
+        List<String> alpn,
+        Duration handshakeTimeout,
+        Consumer<SSLParameters> custom,
+        @Nullable TlsEngine engine) {
     private static final int MAX_ALPN_BYTES = 255;
 
     /** The JDK compares a resumed session's name with the one that is asked for only if a matcher has accepted it. */
@@ -27,7 +35,7 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
         }
     };
 
-    static final Settings DEFAULT = new Settings(List.of(), List.of(), Duration.ofSeconds(10), _ -> {});
+    static final Settings DEFAULT = new Settings(List.of(), List.of(), Duration.ofSeconds(10), _ -> {}, null);
     static final List<String> SUPPORTED = List.of("TLSv1.3", "TLSv1.2");
 
     Settings withVersions(String... names) {
@@ -35,7 +43,7 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
         if (wanted.isEmpty() || !SUPPORTED.containsAll(wanted)) {
             throw new IllegalArgumentException("the versions must be some of " + SUPPORTED + ", not " + wanted);
         }
-        return new Settings(wanted, alpn, handshakeTimeout, custom);
+        return new Settings(wanted, alpn, handshakeTimeout, custom, engine);
     }
 
     Settings withAlpn(List<String> protocols) {
@@ -47,18 +55,27 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
                         "an ALPN name is 1 to " + MAX_ALPN_BYTES + " Latin-1 characters, not \"" + protocol + "\"");
             }
         }
-        return new Settings(versions, List.copyOf(protocols), handshakeTimeout, custom);
+        return new Settings(versions, List.copyOf(protocols), handshakeTimeout, custom, engine);
     }
 
     Settings withHandshakeTimeout(Duration timeout) {
         if (!timeout.isPositive()) {
             throw new IllegalArgumentException("handshakeTimeout must be positive, not " + timeout);
         }
-        return new Settings(versions, alpn, timeout, custom);
+        return new Settings(versions, alpn, timeout, custom, engine);
     }
 
     Settings withCustom(Consumer<SSLParameters> more) {
-        return new Settings(versions, alpn, handshakeTimeout, custom.andThen(requireNonNull(more, "change")));
+        return new Settings(versions, alpn, handshakeTimeout, custom.andThen(requireNonNull(more, "change")), engine);
+    }
+
+    Settings withEngine(TlsEngine choice) {
+        return new Settings(versions, alpn, handshakeTimeout, custom, requireNonNull(choice, "engine"));
+    }
+
+    /** The default is looked for this late so that a program which names the JDK's engine never loads libssl. */
+    TlsEngine chooseEngine() {
+        return engine != null ? engine : TlsEngine.auto();
     }
 
     boolean isCustomised() {
@@ -70,8 +87,8 @@ record Settings(List<String> versions, List<String> alpn, Duration handshakeTime
      *
      * @param name what a client asks for through SNI
      */
-    SSLParameters usualParameters(SSLEngine engine, Role role, @Nullable SNIHostName name) {
-        SSLParameters parameters = engine.getSSLParameters();
+    SSLParameters usualParameters(SSLEngine jdk, Role role, @Nullable SNIHostName name) {
+        SSLParameters parameters = jdk.getSSLParameters();
         parameters.setProtocols(
                 versions.isEmpty()
                         ? Arrays.stream(parameters.getProtocols())

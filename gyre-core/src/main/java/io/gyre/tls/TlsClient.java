@@ -115,7 +115,6 @@ public final class TlsClient {
         private final @Nullable Trust trust;
         private List<Identity> identities = List.of();
         private Settings settings = Settings.DEFAULT;
-        private @Nullable TlsEngine engine;
 
         private Builder(@Nullable SSLContext context, @Nullable Trust trust) {
             this.context = context;
@@ -154,7 +153,7 @@ public final class TlsClient {
 
         /** Sets the engine. It is {@link TlsEngine#auto()} by default. */
         public Builder engine(TlsEngine choice) {
-            engine = requireNonNull(choice, "engine");
+            settings = settings.withEngine(choice);
             return this;
         }
 
@@ -166,10 +165,7 @@ public final class TlsClient {
 
         /** {@return the client} A setting that the engine refuses throws here, not at the first connection. */
         public TlsClient build() {
-            TlsEngine wanted = engine != null ? engine : TlsEngine.auto();
-            var credentials = context != null
-                    ? new Credentials(wanted, settings, Role.CLIENT, context)
-                    : new Credentials(wanted, settings, Role.CLIENT, identities, trust);
+            var credentials = new Credentials(settings, Role.CLIENT, context, identities, trust);
             return new TlsClient(credentials, settings);
         }
     }

@@ -116,7 +116,6 @@ public final class TlsServer {
         private @Nullable Trust trust;
         private Role role = Role.SERVER;
         private Settings settings = Settings.DEFAULT;
-        private @Nullable TlsEngine engine;
         private int maxHandshakes = HandshakeLimit.defaultMax();
 
         private Builder(@Nullable SSLContext context, List<Identity> identities) {
@@ -181,7 +180,7 @@ public final class TlsServer {
 
         /** Sets the engine. It is {@link TlsEngine#auto()} by default. */
         public Builder engine(TlsEngine choice) {
-            engine = requireNonNull(choice, "engine");
+            settings = settings.withEngine(choice);
             return this;
         }
 
@@ -193,10 +192,7 @@ public final class TlsServer {
 
         /** {@return the server} A setting that the engine refuses throws here, not at the first connection. */
         public TlsServer build() {
-            TlsEngine wanted = engine != null ? engine : TlsEngine.auto();
-            var credentials = context != null
-                    ? new Credentials(wanted, settings, role, context)
-                    : new Credentials(wanted, settings, role, identities, trust);
+            var credentials = new Credentials(settings, role, context, identities, trust);
             return new TlsServer(credentials, settings, role, new HandshakeLimit(maxHandshakes));
         }
     }
