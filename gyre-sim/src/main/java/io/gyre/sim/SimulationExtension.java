@@ -23,6 +23,7 @@ import org.opentest4j.TestAbortedException;
 final class SimulationExtension implements TestTemplateInvocationContextProvider {
     private static final String SEED = "gyre.sim.seed";
     private static final String SEEDS = "gyre.sim.seeds";
+    private static final String MAX_SEEDS = "gyre.sim.maxSeeds";
 
     @Override
     public boolean supportsTestTemplate(ExtensionContext context) {
@@ -35,7 +36,8 @@ final class SimulationExtension implements TestTemplateInvocationContextProvider
                 .orElseThrow()
                 .seeds();
         Optional<Long> first = number(context, SEED);
-        long count = number(context, SEEDS).orElse(first.isPresent() ? 1 : declared);
+        long usual = Math.min(declared, number(context, MAX_SEEDS).orElse(declared));
+        long count = number(context, SEEDS).orElse(first.isPresent() ? 1 : usual);
         if (count < 1) {
             throw new ExtensionConfigurationException("the number of seeds must be positive, not " + count);
         }

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *
  * <ul>
  *   <li>{@code gyre.sim.seed} replays that one seed;
- *   <li>{@code gyre.sim.seeds} replaces {@link #seeds()}, and with {@code gyre.sim.seed} runs that many from there.
+ *   <li>{@code gyre.sim.seeds} replaces {@link #seeds()}, and with {@code gyre.sim.seed} runs that many from there;
+ *   <li>{@code gyre.sim.maxSeeds} lowers {@link #seeds()} where it is more, for a quick build.
  * </ul>
  */
 @Documented

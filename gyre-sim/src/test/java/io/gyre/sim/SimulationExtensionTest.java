@@ -64,6 +64,17 @@ class SimulationExtensionTest {
     }
 
     @Test
+    void aMaximumLowersOnlyTheDeclaredCount() {
+        assertThat(names(run(Map.of("gyre.sim.maxSeeds", "1")).testEvents().started()))
+                .containsExactly("seed 1");
+        assertThat(run(Map.of("gyre.sim.maxSeeds", "1", "gyre.sim.seeds", "3"))
+                        .testEvents()
+                        .started()
+                        .count())
+                .isEqualTo(3);
+    }
+
+    @Test
     void aSeedThatIsNoNumberIsNamed() {
         assertThat(failure(run(Map.of("gyre.sim.seed", "abc")).containerEvents()))
                 .hasMessage("gyre.sim.seed must be a whole number, not \"abc\"");
