@@ -81,7 +81,7 @@ class AbstractAddressTest {
 
     @OnEachTransport
     void aClientsNameMayHaveAnyBytesAndIsHiddenFromAListenerOnAPath(Rig rig, @TempDir Path directory) throws Exception {
-        assumeTrue(Features.isNative(rig));
+        assumeTrue(Features.isNative(rig), "needs a native transport");
         for (SocketAddress address : List.of(unique(), UnixDomainSocketAddress.of(directory.resolve("s")))) {
             var name = AbstractUnixAddress.of(
                     Bytes.copyOf(Arrays.copyOf(unique().name().toByteArray(), 107)));

@@ -101,7 +101,7 @@ class AdoptTest {
 
     @OnEachTransport
     void aConnectedSocketBecomesAChannel(Rig rig) throws Exception {
-        assumeTrue(Features.isNative(rig));
+        assumeTrue(Features.isNative(rig), "needs a native transport");
         var probe = new Probe<String, String>(rig.loop()).whenMessage(Channel::write);
         var listener = rig.listen();
         Peer peer = rig.connect(listener.getLocalAddress());
@@ -124,7 +124,7 @@ class AdoptTest {
 
     @OnEachTransport
     void datagramsThatArriveBetweenTwoChannelsWaitForTheSecond(Rig rig) throws Exception {
-        assumeTrue(Features.isNative(rig));
+        assumeTrue(Features.isNative(rig), "needs a native transport");
         var tracer = new UdpTest.Tracer(rig);
         UdpChannel sender =
                 await(udp(rig).option(TransportOptions.UDP_GSO, true).bind(Rig.HOST, 0));
@@ -148,7 +148,7 @@ class AdoptTest {
 
     @OnEachTransport
     void aDescriptorOfTheWrongKindIsRefusedAndStaysUsable(Rig rig) throws Exception {
-        assumeTrue(Features.isNative(rig));
+        assumeTrue(Features.isNative(rig), "needs a native transport");
         ServerBootstrap server = signing(rig, "right");
         var client = rig.client().<Buffer>pipeline(p -> p.handle(Channel::write));
         Set<String> before = Descriptors.open();

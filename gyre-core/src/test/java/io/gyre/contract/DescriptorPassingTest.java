@@ -103,7 +103,7 @@ class DescriptorPassingTest {
 
     @OnEachTransport
     void aReceiverThatHasNotAskedGetsTheBytesAlone(Rig rig, @TempDir Path directory) throws Exception {
-        assumeTrue(Features.isNative(rig));
+        assumeTrue(Features.isNative(rig), "needs a native transport");
         var receiver = new Probe<String, String>(rig.loop());
         Channel<String> sender = connect(rig, directory, false, receiver);
         send(sender, anySocket(rig), 2, "gift");
@@ -128,7 +128,7 @@ class DescriptorPassingTest {
 
     @OnEachTransport
     void bothQueuesAreBoundedAndCloseWithTheirChannels(Rig rig, @TempDir Path directory) throws Exception {
-        assumeTrue(Features.isNative(rig));
+        assumeTrue(Features.isNative(rig), "needs a native transport");
         var receiver = new Probe<String, String>(rig.loop());
         Channel<String> sender = connect(rig, directory, true, receiver);
         Descriptor socket = anySocket(rig);
@@ -145,7 +145,7 @@ class DescriptorPassingTest {
 
     @OnEachTransport
     void oneThatNoWriteFollowsClosesWithItsChannel(Rig rig, @TempDir Path directory) throws Exception {
-        assumeTrue(Features.isNative(rig));
+        assumeTrue(Features.isNative(rig), "needs a native transport");
         Channel<String> sender = connect(rig, directory, true, new Probe<>(rig.loop()));
         Descriptor socket = anySocket(rig);
         String identity = identity(socket);

@@ -86,7 +86,7 @@ class InheritedSocketTest {
     @Test
     void eachNamedSocketIsServed(@TempDir Path directory) throws Exception {
         List<String> names = nativeTransports().stream().map(Transport::name).toList();
-        assumeTrue(!names.isEmpty());
+        assumeTrue(!names.isEmpty(), "no native transport works here");
         List<String> options = new ArrayList<>(List.of("--fdname=" + String.join(":", names.reversed())));
         names.reversed().forEach(name -> options.add("--listen=" + directory.resolve(name)));
         Future<String> child = start(Named.class, options.toArray(String[]::new));

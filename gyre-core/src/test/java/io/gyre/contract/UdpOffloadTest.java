@@ -90,7 +90,7 @@ class UdpOffloadTest {
     /** Apart, each datagram would cost the receive buffer hundreds of bytes, and most would be dropped. */
     @OnEachTransport
     void aRunCrossesTheKernelAsOneAndIsCutToTheLimitOneByOne(Rig rig) throws Exception {
-        assumeTrue(Features.isNativeOnLinux(rig));
+        assumeTrue(Features.isNativeOnLinux(rig), "needs epoll or io_uring");
         var tracer = new UdpTest.Tracer(rig);
         UdpChannel sender = sender(rig, (_, _) -> {});
         UdpChannel receiver = await(udp(rig, tracer)
@@ -111,7 +111,7 @@ class UdpOffloadTest {
 
     @OnEachTransport
     void eachDatagramOfARunThatCannotBeSentIsReported(Rig rig) throws Exception {
-        assumeTrue(Features.isNativeOnLinux(rig));
+        assumeTrue(Features.isNativeOnLinux(rig), "needs epoll or io_uring");
         var tracer = new UdpTest.Tracer(rig);
         UdpChannel sender = sender(rig, tracer);
         List<Bytes> payloads = Collections.nCopies(3, Bytes.of("same"));

@@ -216,7 +216,7 @@ class CheckSeamTest extends SeamSuite {
 
     @Test
     void undeliveredBytesOutlastAResetAndLeaveOutTheEnd() throws IOException {
-        assumeFalse(transport.name().equals("nio"));
+        assumeFalse(transport.name().equals("nio"), "needs a native transport");
         Pair pair = rig.pair();
         StreamSocket socket = pair.ours().socket;
         long taken = socket.sendNow(rig.segments(pattern(MIB), 64 * 1024), MIB);

@@ -122,7 +122,7 @@ class MisuseTest extends SeamSuite {
         // Java cannot make such a socket.
         String script = "import socket, sys; s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind('s');"
                 + " print(flush=True); sys.stdin.read()";
-        assumeTrue(Files.isExecutable(Path.of("/usr/bin/python3")));
+        assumeTrue(Files.isExecutable(Path.of("/usr/bin/python3")), "python3 is not installed");
         Process owner = new ProcessBuilder("/usr/bin/python3", "-c", script)
                 .directory(directory.toFile())
                 .start();

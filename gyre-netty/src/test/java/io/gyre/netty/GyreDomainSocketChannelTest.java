@@ -72,7 +72,7 @@ class GyreDomainSocketChannelTest extends OnEachTransport {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aPathThatBeginsWithNulIsAnAbstractName() throws Exception {
-        assumeTrue(Set.of("epoll", "io_uring").contains(transport.name()));
+        assumeTrue(Set.of("epoll", "io_uring").contains(transport.name()), "needs epoll or io_uring");
         String name = "gyre-test-" + UUID.randomUUID();
         var address = new DomainSocketAddress("\0" + name);
         assertThat(bind(address).sync().channel().localAddress()).isEqualTo(address);

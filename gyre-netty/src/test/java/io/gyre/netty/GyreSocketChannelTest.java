@@ -335,7 +335,7 @@ class GyreSocketChannelTest extends OnEachTransport {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aListenerTakesFastOpen() throws Exception {
-        assumeTrue(List.of("epoll", "io_uring").contains(transport.name()));
+        assumeTrue(List.of("epoll", "io_uring").contains(transport.name()), "needs epoll or io_uring");
         ChannelFuture bind =
                 rig.server(recorder).option(ChannelOption.TCP_FASTOPEN, 5).bind(Rig.ANY_PORT);
         assertThat(bind.sync().channel().config().getOption(ChannelOption.TCP_FASTOPEN))
@@ -345,7 +345,7 @@ class GyreSocketChannelTest extends OnEachTransport {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aBossOnAnotherNativeTransportHandsItsConnectionsOver() throws Exception {
-        assumeFalse(transport.name().equals("nio"));
+        assumeFalse(transport.name().equals("nio"), "needs a native transport");
         try (Rig boss = new Rig(Transport.named("epoll"))) {
             peer = rig.connect(new ServerBootstrap()
                     .group(boss.group, rig.group)
@@ -359,7 +359,7 @@ class GyreSocketChannelTest extends OnEachTransport {
 
     @Test
     void theBossGroupServesWhenOnlyOneOfTheGroupsUsesNio() throws Exception {
-        assumeFalse(transport.name().equals("nio"));
+        assumeFalse(transport.name().equals("nio"), "needs a native transport");
         try (Rig nio = new Rig(Transport.named("nio"))) {
             for (Rig boss : List.of(nio, rig)) {
                 var child = new Recorder();
@@ -394,7 +394,7 @@ class GyreSocketChannelTest extends OnEachTransport {
 
     @Test
     void aSocketCannotMoveToAnotherTransport() throws Exception {
-        assumeFalse(transport.name().equals("nio"));
+        assumeFalse(transport.name().equals("nio"), "needs a native transport");
         Channel channel = accept(false);
         channel.deregister().sync();
         try (Rig nio = new Rig(Transport.named("nio"))) {
