@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * One loop's part in keeping its group's memory within the limit. It takes this loop's steps of each round of {@link
@@ -155,9 +156,8 @@ final class MemoryGuard extends Timer {
             holders.removeIf(holder -> holder.connection().state().isTerminating());
             long allocated = budget.allocated();
             long level = shedding.stopLevel();
-            Holder.choose(holders, allocated, level, level, shedding.loopMargin())
-                    .victims()
-                    .forEach(victim -> shed(victim, allocated));
+            var choice = Holder.choose(holders, allocated, level, level, shedding.loopMargin());
+            shedAll(choice.victims(), allocated, _ -> {});
             reclaim();
             mark = pool.heldBytes();
         }
@@ -187,11 +187,7 @@ final class MemoryGuard extends Timer {
     boolean askToClose(List<Holder> victims, long allocated) {
         return ask(() -> {
             try {
-                for (Holder victim : victims) {
-                    if (shed(victim, allocated)) {
-                        leaving.add(victim.connection());
-                    }
-                }
+                shedAll(victims, allocated, leaving::add);
                 reclaim();
             } finally {
                 if (leaving.isEmpty()) {
@@ -224,6 +220,15 @@ final class MemoryGuard extends Timer {
         steps.add(step);
         // If the step is no longer there, the loop took it just before it ended.
         return core.post(this::check) || !steps.remove(step);
+    }
+
+    /** A round and the last resort both come through here, so the log, which compares stacks, merges their lines. */
+    private void shedAll(List<Holder> victims, long allocated, Consumer<Connection> onAborted) {
+        for (Holder victim : victims) {
+            if (shed(victim, allocated)) {
+                onAborted.accept(victim.connection());
+            }
+        }
     }
 
     private boolean shed(Holder victim, long allocated) {
