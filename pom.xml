@@ -254,6 +254,39 @@
 
   <profiles>
     <profile>
+      <!-- An everyday build runs fewer seeds, in two JVMs. CI turns this off, and the long tests on, with the property. -->
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>gyre.test.thorough</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-surefire-plugin</artifactId>
+              <executions>
+                <execution>
+                  <id>default-test</id>
+                  <configuration>
+                    <forkCount>2</forkCount>
+                    <systemPropertyVariables>
+                      <gyre.sim.maxSeeds>30</gyre.sim.maxSeeds>
+                      <gyre.test.seeds>300</gyre.test.seeds>
+                      <gyre.test.httpSeeds>300</gyre.test.httpSeeds>
+                    </systemPropertyVariables>
+                  </configuration>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+
+    <profile>
       <!-- When Maven itself runs on an older Java, find an installed JDK to compile and test with. -->
       <id>find-jdk</id>
       <activation>

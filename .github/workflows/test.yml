@@ -19,7 +19,7 @@ jobs:
         os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
         include:
           - os: ubuntu-latest
-            flags: -Plint
+            flags: -Plint -Dgyre.test.thorough=true
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5

@@ -9,6 +9,7 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,6 +25,7 @@ class MainTest {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
     void comparesTwoServersAndLeavesNeitherRunning(@TempDir Path directory) {
         Path chart = directory.resolve("chart.svg");
         int status = bench("stages", "--quick", "--transports", "nio", "--chart", chart.toString());
@@ -35,6 +37,7 @@ class MainTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
+    @EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
     void comparesUdpEchoesWithNettyJoiningItsRepliesAndNot() {
         assertThat(bench("udp", "--quick", "--transports", "epoll"))
                 .as(err.toString())
@@ -45,6 +48,7 @@ class MainTest {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
     void comparesRedisClientsAndLeavesNothingRunning() {
         int status = bench("client", "--quick", "--transports", "nio");
         assumeTrue(
@@ -56,6 +60,7 @@ class MainTest {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
     void comparesProxiesAndLeavesNothingRunning() {
         int status = bench("proxy", "--quick", "--transports", "nio");
         assumeTrue(

@@ -41,7 +41,7 @@ class ProxyTest {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "gyre.test.requireTools", matches = "true")
+    @EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
     void movesAGibibyteToASlowReader() throws Exception {
         relay("auto", (1 << 30) / BLOCK + 1);
     }

@@ -117,7 +117,7 @@ class BodiesTest {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "gyre.test.requireTools", matches = "true")
+    @EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
     void twoGibibytesReachTheDiskUnderASmallHeap(@TempDir Path directory) throws Exception {
         String file = "-Dupload=" + directory.resolve("upload");
         assertThat(ChildJvm.run(List.of(), Upload.class, "-Xmx64m", ChildJvm.NATIVE_ACCESS, file))

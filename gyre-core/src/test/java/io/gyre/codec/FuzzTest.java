@@ -10,9 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs Jazzer, which is guided by coverage, from a fixed seed. {@code -Dgyre.test.fuzzRuns=N} makes it try more. */
+@EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
 class FuzzTest {
     private static final int RUNS = Integer.getInteger("gyre.test.fuzzRuns", 5_000);
 

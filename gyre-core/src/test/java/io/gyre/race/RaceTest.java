@@ -32,10 +32,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  * a copy of its source, to show that a check of that depth notices.
  */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
+@EnabledIfSystemProperty(named = "gyre.test.thorough", matches = "true")
 class RaceTest {
     private static final boolean MUTANTS = Boolean.getBoolean("gyre.test.mutants");
 
-    /** Enough to catch every mutant. An ordinary build has time for fewer, which miss some. */
+    /** Enough to catch every mutant. Without them a check runs fewer, which miss some. */
     private static final int THOROUGH = 1000;
 
     private static final int INTERLEAVINGS = MUTANTS ? THOROUGH : 200;
