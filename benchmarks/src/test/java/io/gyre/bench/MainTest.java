@@ -100,12 +100,18 @@ class MainTest {
             --rounds=0               | --rounds must be at least 1
             --transports=nio,pigeon  | unknown transport 'pigeon'
             --chart=no/such/file.svg | --chart cannot write to
-            --against=no-such-commit | --against no-such-commit:
             --loud                   | Unknown option
             """)
     void aWrongCommandLineIsRefusedBeforeAnythingRuns(String argument, String complaint) {
         assertThat(bench(argument)).isEqualTo(2);
         assertThat(err.toString()).contains(complaint).hasLineCount(1);
+    }
+
+    @Test
+    void anUnknownBaselineIsRefusedBeforeAnythingRuns() {
+        // With no transport named, a machine without io_uring would first say that it leaves that out.
+        assertThat(bench("--against=no-such-commit", "--transports=nio")).isEqualTo(2);
+        assertThat(err.toString()).contains("--against no-such-commit:").hasLineCount(1);
     }
 
     @Test
