@@ -6,7 +6,8 @@ import java.util.Locale;
 
 /**
  * An SVG with a bar for each comparison with Netty, won or lost. It follows the reader's colour scheme, and paints its
- * own background, so it is legible on a page that does not.
+ * own background, so it is legible on a page that does not. The scale is logarithmic, so that one large win does not
+ * flatten the rest, and a loss looks as large as a win by the same factor.
  */
 public final class Chart {
     private static final int WIDTH = 860;
@@ -60,8 +61,10 @@ public final class Chart {
     private String draw(String caption, List<Bar> bars) {
         int bottom = TOP + bars.size() * ROW;
         int height = bottom + 40;
-        double longest = bars.stream().mapToDouble(Bar::advantage).reduce(1, Math::max);
-        double scale = BARS_WIDTH / longest;
+        double least = bars.stream().mapToDouble(Bar::advantage).reduce(1, Math::min);
+        double most = bars.stream().mapToDouble(Bar::advantage).reduce(2, Math::max);
+        double scale = BARS_WIDTH / Math.log(most / least);
+        double level = BARS_LEFT - Math.log(least) * scale;
         add(
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %1$d %2$d' role='img'>",
                 WIDTH, height);
@@ -69,12 +72,15 @@ public final class Chart {
         svg.append(STYLE);
         add("<rect class='card' x='0.5' y='0.5' width='%d' height='%d' rx='8'/>", WIDTH - 1, height - 1);
         text("title", MARGIN, 32, "Gyre's advantage over Netty");
-        text("note", MARGIN, 52, "Best transport against best. Longer is better; a bar short of the line is a loss.");
+        text(
+                "note",
+                MARGIN,
+                52,
+                "Best transport against best. A bar to the left of the line is a loss. The scale is logarithmic.");
         text("note", FIGURES_LEFT, TOP - 6, "Gyre vs Netty");
         for (int i = 0; i < bars.size(); i++) {
-            bar(bars.get(i), TOP + i * ROW, scale);
+            bar(bars.get(i), TOP + i * ROW, level, scale);
         }
-        double level = BARS_LEFT + scale;
         add("<path class='level' d='M%.1f %dV%d' stroke-dasharray='3 3'/>", level, TOP - 2, bottom);
         text("note", level - 28, TOP - 6, "Netty = 1");
         text("note", MARGIN, height - 14, caption);
@@ -82,17 +88,15 @@ public final class Chart {
         return svg.toString();
     }
 
-    private void bar(Bar bar, int top, double scale) {
-        double length = bar.advantage * scale;
+    private void bar(Bar bar, int top, double level, double scale) {
+        double end = level + Math.log(bar.advantage) * scale;
         String kind = Math.round(bar.advantage * 100) >= 100 ? "ahead" : "behind";
         int baseline = top + 16;
         text("label", MARGIN, baseline, bar.label);
-        add("<rect class='%s' x='%d' y='%d' width='%.1f' height='16' rx='2'/>", kind, BARS_LEFT, top + 4, length);
-        text(
-                "ratio",
-                BARS_LEFT + Math.max(length, scale) + 6,
-                baseline,
-                String.format(Locale.ROOT, "%.2fx", bar.advantage));
+        add(
+                "<rect class='%s' x='%.1f' y='%d' width='%.1f' height='16' rx='2'/>",
+                kind, Math.min(level, end), top + 4, Math.abs(end - level));
+        text("ratio", Math.max(level, end) + 6, baseline, String.format(Locale.ROOT, "%.2fx", bar.advantage));
         text("note", FIGURES_LEFT, baseline, bar.figures);
     }
 

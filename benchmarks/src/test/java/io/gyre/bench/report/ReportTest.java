@@ -72,9 +72,10 @@ class ReportTest {
         Document document =
                 DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new InputSource(new StringReader(svg)));
         NodeList rectangles = document.getElementsByTagName("rect");
+        // The advantages are 28.3 and 0.5, so the bars share 290 pixels as the logarithms of 28.3 and 2 do.
         assertThat(IntStream.range(1, rectangles.getLength()).mapToObj(i -> (Element) rectangles.item(i)))
                 .map(bar -> bar.getAttribute("class") + " " + bar.getAttribute("width"))
-                .containsExactly("ahead 290.0", "behind 5.1");
+                .containsExactly("ahead 240.2", "behind 49.8");
         assertThat(document.getDocumentElement().getTextContent()).contains("R&D <box>", "4.00 vs 8.00 M/s");
     }
 }
