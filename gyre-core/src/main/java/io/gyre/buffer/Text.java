@@ -1,6 +1,5 @@
 package io.gyre.buffer;
 
-import io.gyre.buffer.internal.Memory;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -40,16 +39,27 @@ final class Text {
         return bytes;
     }
 
-    /** The charsets of protocols replace what they lack with a question mark, so most text needs no encoder's check. */
+    /** For the charsets of protocols, this spares most text the slow check with an encoder. */
     private static boolean mayHaveReplaced(String text, Charset charset, byte[] bytes) {
         if (charset == StandardCharsets.UTF_8) {
-            // An unpaired surrogate is the only thing that it cannot encode.
-            return Memory.contains(bytes, (byte) '?') && hasSurrogate(text);
+            // An unpaired surrogate is the only thing that it cannot encode. For Latin-1 text the JIT drops the loop.
+            return hasSurrogate(text);
         }
         if (charset == StandardCharsets.ISO_8859_1 || charset == StandardCharsets.US_ASCII) {
-            return Memory.contains(bytes, (byte) '?') && !new String(bytes, charset).equals(text);
+            // These replace what they lack with a question mark.
+            return hasQuestionMark(bytes) && !new String(bytes, charset).equals(text);
         }
         return true;
+    }
+
+    /** It reads single bytes because JDK 25.0.3 miscompiles a search by words here: see {@code CompiledCodeTest}. */
+    private static boolean hasQuestionMark(byte[] bytes) {
+        for (byte each : bytes) {
+            if (each == '?') {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean hasSurrogate(String text) {

@@ -71,25 +71,6 @@ public final class Memory {
         return -1;
     }
 
-    /** Whether an array holds a value. */
-    public static boolean contains(byte[] array, byte value) {
-        int lastWord = array.length - Long.BYTES;
-        if (lastWord < 0) {
-            for (byte each : array) {
-                if (each == value) {
-                    return true;
-                }
-            }
-            return false;
-        }
-        long pattern = ONES * (value & 0xff);
-        long matches = matches((long) WORDS.get(array, lastWord), pattern);
-        for (int at = 0; at < lastWord && matches == 0; at += Long.BYTES) {
-            matches = matches((long) WORDS.get(array, at), pattern);
-        }
-        return matches != 0;
-    }
-
     /**
      * Tests eight bytes at once. The XOR turns a matching byte into zero, and subtracting one from each byte then sets
      * the high bit of the lowest zero byte.
