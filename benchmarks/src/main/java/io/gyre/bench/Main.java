@@ -32,9 +32,10 @@ import picocli.CommandLine.Parameters;
 /** {@code gyre bench}. It exits with 2 if the command line is wrong, and with 1 if a workload fails. */
 @Command(
         name = "gyre bench",
-        description =
-                "Measures Gyre beside Netty on this machine, over loopback. It needs two idle cores, and"
-                        + " redis-server for the client workloads. All the workloads take about 25 minutes. Progress goes to standard error, and the tables to standard output.",
+        description = "Measures Gyre beside Netty on this machine, over loopback. It needs two idle cores, and"
+                + " redis-server and HAProxy for the client and proxy workloads. On two transports, all the"
+                + " workloads take about 35 minutes. Progress goes to standard error, and the tables to"
+                + " standard output.",
         footerHeading = "%nWorkloads:%n",
         usageHelpWidth = 100,
         sortOptions = false)
@@ -125,7 +126,7 @@ public final class Main implements Callable<Integer> {
         int count = Objects.requireNonNullElse(rounds, quick ? 1 : 5);
         require(count >= 1, "--rounds must be at least 1, not " + count);
         if (chart != null) {
-            // Now, not after a quarter of an hour.
+            // It is checked now, so that a wrong path does not waste the run.
             Path file = chart.toAbsolutePath();
             boolean writable = Files.isWritable(Files.exists(file) ? file : file.getParent());
             require(writable && !Files.isDirectory(file), "--chart cannot write to '" + chart + "'");
