@@ -32,6 +32,9 @@ final class Shedding {
     /** What the last round had to leave. It is over the limit only for memory that no close would free. */
     private volatile long left;
 
+    /** The group's memory when the last round chose its victims. */
+    private volatile long allocatedAtChoice;
+
     Shedding(MemoryBudget budget, long now) {
         this.budget = budget;
         margin = budget.limit() / 16;
@@ -62,9 +65,14 @@ final class Shedding {
         return Math.max(budget.limit(), left) + 2 * margin + margin / 2;
     }
 
-    /** Begins a round if the memory is over the limit, and has grown by the margin since the last. */
+    /**
+     * Begins a round if the memory is over the limit, and has grown by the margin since the last. A round that changed
+     * nothing is left to {@link #review}. The memory may be an aborted connection's, which comes back only when its loop
+     * goes on, so rounds that followed each other at once would hold that loop for ever.
+     */
     void beginIfGrown(long now) {
-        if (!isUnderWay() && budget.allocated() > Math.max(budget.limit(), left + margin)) {
+        long allocated = budget.allocated();
+        if (!isUnderWay() && allocated != allocatedAtChoice && allocated > Math.max(budget.limit(), left + margin)) {
             begin(now);
         }
     }
@@ -100,6 +108,7 @@ final class Shedding {
             return;
         }
         long allocated = budget.allocated();
+        allocatedAtChoice = allocated;
         Holder.Choice choice = Holder.choose(holders, allocated, budget.limit(), budget.limit() - margin, margin);
         // Growth during the round is in nobody's weight, and must not pass for memory that no close would free.
         long unweighed =
