@@ -48,6 +48,8 @@ public abstract class Race implements Runnable {
 
     protected static void check(boolean holds, String promise) {
         if (!holds) {
+            // The checker's own report names the promise too, but it can crash while it formats the trace.
+            System.out.println(VIOLATED.concat(promise));
             throw new AssertionError(VIOLATED.concat(promise));
         }
     }
