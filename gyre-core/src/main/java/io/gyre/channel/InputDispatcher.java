@@ -273,6 +273,11 @@ final class InputDispatcher {
         return borrowed != null && borrowed.isOut();
     }
 
+    /** Another thread's resume has yet to make a dispatch due, and shows only in the state. */
+    boolean hasInputDue() {
+        return (due || !runner.state().mayDeliver()) && hasInputAbove(null);
+    }
+
     Backlog backlog() {
         Rare more = rare;
         if (isStuck()) {

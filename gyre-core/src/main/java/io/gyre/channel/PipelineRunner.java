@@ -107,6 +107,11 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     }
 
     @Override
+    public boolean hasInputDue() {
+        return input.hasInputDue();
+    }
+
+    @Override
     public Demand demand() {
         return input.demand();
     }

@@ -299,7 +299,8 @@ public sealed class Connection extends LoopMember implements StreamSocket.Listen
             // It goes on reading, or a peer that writes before it reads would never take the last reply.
             return discardsInput() || isInputDemanded();
         }
-        return !state.isPaused() || isInputDemanded();
+        // Input that waits is delivered before more is read, or each short spell of delivery would let in a whole read.
+        return !(state.isPaused() || listener.hasInputDue()) || isInputDemanded();
     }
 
     private boolean isInputDemanded() {

@@ -13,6 +13,9 @@ public interface ConnectionListener {
     /** A pause may have ended, or a close begun, so waiting input is worth another look at the next service. */
     void inputUnblocked();
 
+    /** Whether input waits for a service that has already been requested, as it does just after a resume. */
+    boolean hasInputDue();
+
     /** What to do with input while the connection is paused or closing. */
     Demand demand();
 

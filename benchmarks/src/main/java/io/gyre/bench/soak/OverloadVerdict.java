@@ -15,6 +15,10 @@ import java.util.Locale;
 record OverloadVerdict(Overload overload, long peakBytes, long peakTasks, Duration worstWait) {
     static final String HEADING = "%-16s %14s %12s %12s".formatted("", "memory/limit", "most tasks", "worst wait");
     static final long MOST_BYTES = OverloadServer.LIMIT_BYTES * 5 / 4;
+
+    /** For a crowd that the server should slow down, long before the memory limit has to close anybody. */
+    static final long MOST_PACED_BYTES = OverloadServer.LIMIT_BYTES / 2;
+
     static final long MOST_TASKS = 20_000;
 
     /** The server's JVM is cold, and shares the processors with the crowd. */
@@ -28,6 +32,9 @@ record OverloadVerdict(Overload overload, long peakBytes, long peakTasks, Durati
         }
         if (overload.fillsMemory && peakBytes < OverloadServer.LIMIT_BYTES / 2) {
             complaints.add("pooled memory reached only " + peakBytes + " bytes, so the limit was not tested");
+        }
+        if (!overload.fillsMemory && peakBytes > MOST_PACED_BYTES) {
+            complaints.add("pooled memory reached " + peakBytes + " bytes, though the crowd should have been paced");
         }
         if (peakTasks > MOST_TASKS) {
             complaints.add(peakTasks + " tasks piled up, and " + MOST_TASKS + " are allowed");

@@ -66,6 +66,9 @@ class SoakTest {
                         "partial lines: the good client waited 2001 ms");
         assertThat(new OverloadVerdict(lines, 0, tasks, wait).complaints())
                 .containsExactly("partial lines: pooled memory reached only 0 bytes, so the limit was not tested");
+        assertThat(new OverloadVerdict(Overload.PUBLISHERS, 20_000_000, tasks, wait).complaints())
+                .containsExactly("fast publishers: pooled memory reached 20000000 bytes, though the crowd should have"
+                        + " been paced");
     }
 
     @Test
