@@ -16,9 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A channel's timeouts and scheduled tasks, all of which end with it. */
 final class ChannelTimers {
+    private static final @Nullable Watch[] NO_WATCHES = {};
+
     private final PipelineRunner runner;
     private final Connection connection;
-    private final @Nullable Watch[] watches = new Watch[Timeout.values().length];
+
+    /** Empty until a timeout is set, as every TLS channel has had a task and most never have a timeout. */
+    private @Nullable Watch[] watches = NO_WATCHES;
+
     private @Nullable Set<Task> tasks;
 
     ChannelTimers(PipelineRunner runner) {
@@ -28,6 +33,9 @@ final class ChannelTimers {
 
     @SuppressWarnings("EnumOrdinal") // It is an array, as an EnumMap would allocate at each look through it.
     void setTimeout(Timeout timeout, long nanos) {
+        if (watches.length == 0) {
+            watches = new Watch[Timeout.values().length];
+        }
         Watch old = watches[timeout.ordinal()];
         if (old != null) {
             old.timer.stop();
@@ -89,9 +97,12 @@ final class ChannelTimers {
     }
 
     void cancelAll() {
-        for (Timeout timeout : Timeout.values()) {
-            setTimeout(timeout, 0);
+        for (Watch watch : watches) {
+            if (watch != null) {
+                watch.timer.stop();
+            }
         }
+        watches = NO_WATCHES;
         if (tasks != null) {
             List.copyOf(tasks).forEach(Task::cancel);
         }

@@ -34,6 +34,13 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
         HANDLED
     }
 
+    /** What a node never needs while it takes sound bytes, or takes each message as it comes. */
+    private static final class Rare {
+        private Health health = Health.SOUND;
+        private EndOfInput endOfInput = EndOfInput.NOT_REACHED;
+        private @Nullable WaitingMessages messages;
+    }
+
     final PipelineRunner runner;
 
     // Null stands for the socket. A removed node keeps its links, so that earlier writes still find the old encoders.
@@ -44,15 +51,12 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     private @Nullable Node output;
 
     private boolean removed;
-
-    private Health health = Health.SOUND;
-    private EndOfInput endOfInput = EndOfInput.NOT_REACHED;
     private @Nullable Buffer bytes;
 
     /** Whether {@link #bytes} is worth offering: it has grown, or the last offer made progress. */
     private boolean hasNewBytes;
 
-    private @Nullable WaitingMessages messages;
+    private @Nullable Rare rare;
 
     Node(PipelineRunner runner) {
         this.runner = runner;
@@ -104,6 +108,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     /** Its part of the group's memory. */
     long retainedBytes() {
+        WaitingMessages messages = messages();
         return (bytes == null ? 0 : BUFFERS.chain(bytes).weight()) + (messages == null ? 0 : messages.bytes());
     }
 
@@ -140,6 +145,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
         if (bytes != null) {
             change.carry(bytes);
         }
+        WaitingMessages messages = messages();
         if (messages != null) {
             messages.discharge();
         }
@@ -224,11 +230,11 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     }
 
     final boolean hasFailed() {
-        return health == Health.FAILED;
+        return health() == Health.FAILED;
     }
 
     final void markFailed() {
-        health = Health.FAILED;
+        rare().health = Health.FAILED;
     }
 
     // The input that waits.
@@ -257,20 +263,21 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     }
 
     final boolean hasMessages() {
+        WaitingMessages messages = messages();
         return messages != null && !messages.isEmpty();
     }
 
     final boolean takesNoInput() {
-        return health != Health.SOUND;
+        return health() != Health.SOUND;
     }
 
     /** Whether it has anything that it will be offered once nothing holds it up. */
     final boolean hasInput() {
-        return !takesNoInput() && (hasNewBytes || hasMessages() || endOfInput == EndOfInput.WAITING);
+        return !takesNoInput() && (hasNewBytes || hasMessages() || endOfInput() == EndOfInput.WAITING);
     }
 
     final boolean hasHandledEnd() {
-        return endOfInput == EndOfInput.HANDLED;
+        return endOfInput() == EndOfInput.HANDLED;
     }
 
     /** Takes over a segment from the socket, even if it throws. */
@@ -308,8 +315,10 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     /** Keeps a message for a later {@link #drain()}. */
     final void addMessage(Object message) {
+        WaitingMessages messages = messages();
         if (messages == null) {
             messages = new WaitingMessages(runner.connection());
+            rare().messages = messages;
         }
         if (hasNewBytes && unreadBytes() > 0 && !(message instanceof Buffer) && isOnStream()) {
             // Messages are offered before bytes, so the bytes that came first must become one.
@@ -326,14 +335,14 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     }
 
     final void addEnd() {
-        if (endOfInput == EndOfInput.NOT_REACHED) {
-            endOfInput = EndOfInput.WAITING;
+        if (endOfInput() == EndOfInput.NOT_REACHED) {
+            rare().endOfInput = EndOfInput.WAITING;
         }
     }
 
     /** Has the end of input offered again, after something interrupted its handling. */
     final void repeatEnd() {
-        endOfInput = EndOfInput.WAITING;
+        rare().endOfInput = EndOfInput.WAITING;
     }
 
     /** Has the unread bytes offered again, though no more have arrived. */
@@ -344,13 +353,14 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
     /** Works through what waits, until that is done or something holds the pipeline up. */
     final void drain() {
         while (hasInput() && runner.input().mayRun(this)) {
+            WaitingMessages messages = messages();
             Object message = messages == null ? null : messages.poll();
             if (message != null) {
                 receive(message);
             } else if (hasNewBytes) {
                 offerBytes();
             } else {
-                endOfInput = EndOfInput.HANDLED;
+                rare().endOfInput = EndOfInput.HANDLED;
                 receiveEnd();
             }
         }
@@ -403,17 +413,18 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     /** Drops what waits, and all that comes later. */
     final void refuseInput() {
-        if (health == Health.SOUND) {
-            health = Health.INPUT_FAILED;
+        if (health() == Health.SOUND) {
+            rare().health = Health.INPUT_FAILED;
         }
         discardInput();
     }
 
     final void discardInput() {
         hasNewBytes = false;
+        WaitingMessages messages = messages();
         if (messages != null) {
             messages.clear();
-            messages = null;
+            rare().messages = null;
         }
         if (bytes != null) {
             BUFFERS.chain(bytes).clear();
@@ -422,6 +433,7 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
 
     /** Gives back all the memory that the waiting bytes can do without. No callback may be running. */
     void compact() {
+        WaitingMessages messages = messages();
         if (messages != null) {
             messages.charge();
         }
@@ -442,31 +454,52 @@ abstract sealed class Node permits CodecNode, StageNode, HandlerNode {
         if (from.unreadBytes() > 0) {
             addBytes(inFront ? from.bytes().write(bytes()) : from.bytes());
         }
-        if (from.messages != null) {
-            WaitingMessages earlier = inFront ? from.messages : messages;
-            WaitingMessages later = inFront ? messages : from.messages;
+        if (from.messages() != null) {
+            WaitingMessages earlier = inFront ? from.messages() : messages();
+            WaitingMessages later = inFront ? messages() : from.messages();
             if (earlier != null && later != null) {
                 earlier.takeAll(later);
             }
-            messages = earlier != null ? earlier : later;
+            rare().messages = earlier != null ? earlier : later;
+            from.rare().messages = null;
         }
-        from.messages = null;
         from.hasNewBytes = false;
-        if (from.endOfInput != EndOfInput.NOT_REACHED) {
+        if (from.endOfInput() != EndOfInput.NOT_REACHED) {
             addEnd();
         }
-        if (from.health == Health.INPUT_FAILED && health == Health.SOUND) {
-            health = Health.INPUT_FAILED;
+        if (from.health() == Health.INPUT_FAILED && health() == Health.SOUND) {
+            rare().health = Health.INPUT_FAILED;
         }
     }
 
     /** Forgets an end of input that now has to pass a new filter first. */
     final void forgetEnd() {
-        endOfInput = EndOfInput.NOT_REACHED;
+        if (rare != null) {
+            rare.endOfInput = EndOfInput.NOT_REACHED;
+        }
     }
 
     final void endInputAbove() {
         next().addEnd();
         runner.input().requestDispatch();
+    }
+
+    private Health health() {
+        return rare == null ? Health.SOUND : rare.health;
+    }
+
+    private EndOfInput endOfInput() {
+        return rare == null ? EndOfInput.NOT_REACHED : rare.endOfInput;
+    }
+
+    private @Nullable WaitingMessages messages() {
+        return rare == null ? null : rare.messages;
+    }
+
+    private Rare rare() {
+        if (rare == null) {
+            rare = new Rare();
+        }
+        return rare;
     }
 }

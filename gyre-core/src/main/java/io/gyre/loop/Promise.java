@@ -31,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 public final class Promise<T extends @Nullable Object> implements LoopFuture<T> {
     private static final Object NULL = new Object();
 
-    private record Failure(Throwable cause, boolean interrupts) {}
-
     private final LoopCore core;
 
     /** The movable channel on whose loop the listeners run, or null if they run on {@link #core}. */
@@ -75,17 +73,17 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
 
     /** Completes this with a failure, and returns false if it was already complete. */
     public boolean fail(Throwable cause) {
-        return complete(new Failure(Objects.requireNonNull(cause, "cause"), false), null);
+        return complete(Failure.of(Objects.requireNonNull(cause, "cause")), null);
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        return outcome == null && cancelWith(new Failure(new CancellationException(), mayInterruptIfRunning));
+        return outcome == null && cancelWith(Failure.cancellation(mayInterruptIfRunning));
     }
 
     /** As {@code cancel(true)}, with a timeout as the cause. */
     boolean timeOut(TimeoutException cause) {
-        return cancelWith(new Failure(cause, true));
+        return cancelWith(Failure.timeout(cause));
     }
 
     /** Cancels this and all that it waits for. It uses a queue, since recursion would overflow on a long chain. */
@@ -224,16 +222,16 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
 
     @Override
     public boolean isCancelled() {
-        return cause() instanceof CancellationException;
+        return outcome instanceof Failure failure && failure.isCancellation();
     }
 
     boolean wasCancelledWithInterrupt() {
-        return outcome instanceof Failure failure && failure.interrupts;
+        return outcome instanceof Failure failure && failure.interrupts();
     }
 
     @Override
     public @Nullable Throwable cause() {
-        return outcome instanceof Failure failure ? failure.cause : null;
+        return outcome instanceof Failure failure ? failure.cause() : null;
     }
 
     @Override
@@ -244,7 +242,7 @@ public final class Promise<T extends @Nullable Object> implements LoopFuture<T> 
             throw new IllegalStateException("the future is not complete");
         }
         if (result instanceof Failure failure) {
-            throw new IllegalStateException("the future has failed: " + failure.cause, failure.cause);
+            throw new IllegalStateException("the future has failed: " + failure.cause(), failure.cause());
         }
         return result == NULL ? null : (T) result;
     }

@@ -37,7 +37,7 @@ public final class Chain {
     /** Whether small writes may go to a heap scratch segment. Whoever sets it must empty the chain, or call {@link #leaveHeapScratch()}. */
     public boolean mayUseHeapScratch;
 
-    private long preparedBytes;
+    private int preparedBytes;
 
     public Chain(@Nullable SegmentPool pool) {
         this.pool = pool;
@@ -427,7 +427,8 @@ public final class Chain {
      * send from this chain may be in flight.
      */
     public long prepareSend(long limit) {
-        preparedBytes = Staging.prepareSend(this, limit);
+        // No kernel takes more than this in one call.
+        preparedBytes = (int) Staging.prepareSend(this, Math.min(limit, Integer.MAX_VALUE));
         return preparedBytes;
     }
 
