@@ -1,5 +1,6 @@
 package io.gyre.buffer;
 
+import io.gyre.buffer.internal.Memory;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -11,6 +12,9 @@ import java.nio.charset.StandardCharsets;
  * lose a character, so such input is found and refused.
  */
 final class Text {
+    /** What UTF-8, Latin-1 and ASCII put in place of a character that they cannot encode. */
+    private static final byte REPLACEMENT = '?';
+
     private Text() {}
 
     static String decode(byte[] bytes, int offset, int length, Charset charset) {
@@ -42,24 +46,14 @@ final class Text {
     /** For the charsets of protocols, this spares most text the slow check with an encoder. */
     private static boolean mayHaveReplaced(String text, Charset charset, byte[] bytes) {
         if (charset == StandardCharsets.UTF_8) {
-            // An unpaired surrogate is the only thing that it cannot encode. For Latin-1 text the JIT drops the loop.
-            return hasSurrogate(text);
+            // An unpaired surrogate is the only thing that it cannot encode. The bytes are searched first, because a
+            // loop over the characters is slow in any JVM that has ever seen text outside Latin-1.
+            return Memory.contains(bytes, REPLACEMENT) && hasSurrogate(text);
         }
         if (charset == StandardCharsets.ISO_8859_1 || charset == StandardCharsets.US_ASCII) {
-            // These replace what they lack with a question mark.
-            return hasQuestionMark(bytes) && !new String(bytes, charset).equals(text);
+            return Memory.contains(bytes, REPLACEMENT) && !new String(bytes, charset).equals(text);
         }
         return true;
-    }
-
-    /** It reads single bytes because JDK 25.0.3 miscompiles a search by words here: see {@code CompiledCodeTest}. */
-    private static boolean hasQuestionMark(byte[] bytes) {
-        for (byte each : bytes) {
-            if (each == '?') {
-                return true;
-            }
-        }
-        return false;
     }
 
     private static boolean hasSurrogate(String text) {

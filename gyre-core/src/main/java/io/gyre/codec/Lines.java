@@ -72,12 +72,12 @@ final class Lines {
     private record LineEncoder(Charset charset, boolean crlf) implements Encoder<String> {
         @Override
         public void encode(String line, Buffer out) {
-            int start = out.size();
-            // The bytes are searched and not the string, because for a short line that is faster than String.indexOf.
-            if (out.writeString(line, charset).indexOf(LF, start) >= 0) {
-                throw new IllegalArgumentException("a line to send contains LF at index " + line.indexOf(LF)
-                        + ", so it would arrive as two lines");
+            int lineFeedAt = line.indexOf(LF);
+            if (lineFeedAt >= 0) {
+                throw new IllegalArgumentException(
+                        "a line to send contains LF at index " + lineFeedAt + ", so it would arrive as two lines");
             }
+            out.writeString(line, charset);
             // Before a bare LF, the line's own last CR would be taken for half of a CRLF and dropped.
             if (crlf || (!line.isEmpty() && line.charAt(line.length() - 1) == CR)) {
                 out.writeShort(CR << 8 | LF);

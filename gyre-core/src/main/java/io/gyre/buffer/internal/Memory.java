@@ -72,6 +72,26 @@ public final class Memory {
     }
 
     /**
+     * Whether an array holds a value. The last bytes are read one by one, because JDK 25.0.3 miscompiles a last word that
+     * overlaps the others: see {@code CompiledCodeTest}.
+     */
+    public static boolean contains(byte[] array, byte value) {
+        long pattern = ONES * (value & 0xff);
+        int at = 0;
+        for (; at <= array.length - Long.BYTES; at += Long.BYTES) {
+            if (matches((long) WORDS.get(array, at), pattern) != 0) {
+                return true;
+            }
+        }
+        for (; at < array.length; at++) {
+            if (array[at] == value) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
      * Tests eight bytes at once. The XOR turns a matching byte into zero, and subtracting one from each byte then sets
      * the high bit of the lowest zero byte.
      */
