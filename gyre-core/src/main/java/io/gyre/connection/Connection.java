@@ -89,7 +89,7 @@ public sealed class Connection extends LoopMember implements StreamSocket.Listen
             listener.received(data);
             advance();
             if (sender.heldBytes() > 0) {
-                sender.chargeOutputOnHeap();
+                sender.chargeUnbuffered();
             }
             if (core.pool().budget().isTight()) {
                 requestService();

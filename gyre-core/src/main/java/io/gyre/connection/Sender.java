@@ -220,7 +220,7 @@ public final class Sender {
         // After a socket error no output can drain, so input must not wait for that.
         boolean pushesBack =
                 writability.isCongested() && backPressure && !connection.state().hasSocketFailed();
-        chargeOutputOnHeap();
+        chargeUnbuffered();
         boolean shortOfMemory = inMemory > 0 && connection.pool().budget().isTight();
         if (shortOfMemory) {
             MemoryGuard.current().reviewLater();
@@ -235,21 +235,21 @@ public final class Sender {
     /** Replaces what the handler has declared that it keeps on the heap. */
     public void setRetainedBytes(long bytes) {
         if (!connection.state().isTerminating()) {
-            writability.setRetainedBytes(bytes);
-            chargeOutputOnHeap();
+            writability.setDeclaredBytes(bytes);
+            chargeUnbuffered();
             connection.requestService();
         }
     }
 
     /** Counts against the group's limit what the handler has declared, and an estimate of the output in no buffer. */
-    void chargeOutputOnHeap() {
+    void chargeUnbuffered() {
         ConnectionListener listener = connection.listener();
         long held = writability.heldBytes();
         long inTransit = writability.inTransitBytes();
         // What a stage holds is usually in its own buffers, and must not count twice.
         charge((held > 0 ? Math.max(0, held - listener.retainedBytes()) : 0)
                 + (inTransit > 0 && listener.isHoldingUpWrites() ? inTransit : 0)
-                + writability.retainedBytes());
+                + writability.declaredBytes());
     }
 
     private void charge(long bytes) {
@@ -360,7 +360,7 @@ public final class Sender {
         queue.discard(cause);
         writability.hold(-writability.heldBytes(), -writability.heldFileBytes());
         writability.publish(0, 0);
-        writability.setRetainedBytes(0);
+        writability.setDeclaredBytes(0);
         charge(0);
     }
 

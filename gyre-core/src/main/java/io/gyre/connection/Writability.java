@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds a socket's waiting output against the water marks. Output waits in three places: in transit from another
  * thread, held by a layer above, and in the send queue. It is for the loop, except where a method says otherwise.
+ *
+ * <p>The declared and the charged bytes have no bearing on the water marks. They are kept here for {@link Sender}
+ * because they are as rare as the held bytes, and a place of their own would make every idle connection larger.
  */
 final class Writability {
     private static final AtomicLongFieldUpdater<Writability> IN_TRANSIT =
@@ -18,7 +21,7 @@ final class Writability {
         private long heldBytes;
         private long heldFileBytes;
         private long chargedBytes;
-        private long retainedBytes;
+        private long declaredBytes;
         private volatile long publishedFileBytes;
     }
 
@@ -101,14 +104,14 @@ final class Writability {
     }
 
     /** What the handler has declared that it keeps on the heap. */
-    long retainedBytes() {
+    long declaredBytes() {
         Rare counts = rare;
-        return counts == null ? 0 : counts.retainedBytes;
+        return counts == null ? 0 : counts.declaredBytes;
     }
 
-    void setRetainedBytes(long bytes) {
-        if (bytes != retainedBytes()) {
-            ownRare().retainedBytes = bytes;
+    void setDeclaredBytes(long bytes) {
+        if (bytes != declaredBytes()) {
+            ownRare().declaredBytes = bytes;
         }
     }
 
