@@ -22,23 +22,31 @@ final class Credentials {
 
     private @Nullable Trust trust;
 
-    /** A context, if there is one, stands in for the identities and the trust. */
-    Credentials(
+    private Credentials(
+            TlsEngine wanted,
             Settings settings,
             Role role,
-            @Nullable SSLContext context,
-            List<Identity> identities,
+            Engines engines,
+            @Nullable List<Identity> identities,
             @Nullable Trust trust) {
-        this.wanted = settings.chooseEngine();
+        this.wanted = wanted;
         this.settings = settings;
         this.role = role;
-        if (context != null) {
-            engines = new Engines(wanted, settings, role, context);
-        } else {
-            this.identities = identities;
-            this.trust = trust;
-            engines = new Engines(wanted, settings, role, identities, trust);
-        }
+        this.engines = engines;
+        this.identities = identities;
+        this.trust = trust;
+    }
+
+    static Credentials of(Settings settings, Role role, List<Identity> identities, @Nullable Trust trust) {
+        TlsEngine wanted = settings.chooseEngine();
+        var engines = new Engines(wanted, settings, role, identities, trust);
+        return new Credentials(wanted, settings, role, engines, identities, trust);
+    }
+
+    /** The user's context stands in for the identities and the trust. */
+    static Credentials ofContext(Settings settings, Role role, SSLContext context) {
+        TlsEngine wanted = settings.chooseEngine();
+        return new Credentials(wanted, settings, role, new Engines(wanted, settings, role, context), null, null);
     }
 
     Engines engines() {

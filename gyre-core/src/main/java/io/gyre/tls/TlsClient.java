@@ -165,7 +165,9 @@ public final class TlsClient {
 
         /** {@return the client} A setting that the engine refuses throws here, not at the first connection. */
         public TlsClient build() {
-            var credentials = new Credentials(settings, Role.CLIENT, context, identities, trust);
+            Credentials credentials = context != null
+                    ? Credentials.ofContext(settings, Role.CLIENT, context)
+                    : Credentials.of(settings, Role.CLIENT, identities, trust);
             return new TlsClient(credentials, settings);
         }
     }

@@ -192,7 +192,9 @@ public final class TlsServer {
 
         /** {@return the server} A setting that the engine refuses throws here, not at the first connection. */
         public TlsServer build() {
-            var credentials = new Credentials(settings, role, context, identities, trust);
+            Credentials credentials = context != null
+                    ? Credentials.ofContext(settings, role, context)
+                    : Credentials.of(settings, role, identities, trust);
             return new TlsServer(credentials, settings, role, new HandshakeLimit(maxHandshakes));
         }
     }
