@@ -239,6 +239,10 @@ public final class Channel<O> {
         if (bytes < 0) {
             throw new IllegalArgumentException("the retained bytes must not be negative, and are " + bytes);
         }
+        // Handlers call this after every read, mostly with the value that it already has.
+        if (runner.connection().inLoop() && runner.sender().declaredBytes() == bytes) {
+            return;
+        }
         RequestPacer.submit(runner, () -> runner.sender().setRetainedBytes(bytes));
     }
 

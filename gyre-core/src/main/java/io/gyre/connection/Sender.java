@@ -232,6 +232,11 @@ public final class Sender {
         }
     }
 
+    /** What the handler has declared that it keeps on the heap. */
+    public long declaredBytes() {
+        return writability.declaredBytes();
+    }
+
     /** Replaces what the handler has declared that it keeps on the heap. */
     public void setRetainedBytes(long bytes) {
         if (!connection.state().isTerminating()) {

@@ -43,7 +43,10 @@ final class ServerConnection implements Handler<Buffer, Output> {
     /** Whether {@link #onMessage} is running, and will see for itself what to wait for next. */
     private boolean reading;
 
-    /** Whether the group's memory counts some bytes for the exchange. */
+    /**
+     * Whether the group's memory counts some bytes for the exchange. If not, the channel's count is left alone, since
+     * after an upgrade it is the next handler's.
+     */
     private boolean retains;
 
     /** The responses of one such call share one reading of the time. */
