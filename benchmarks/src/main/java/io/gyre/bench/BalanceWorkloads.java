@@ -65,8 +65,8 @@ final class BalanceWorkloads {
     }
 
     /**
-     * Pins nothing. On a machine of two cores the loops need both, and a client that was confined to one would wait behind
-     * the loop there while the other loop idled for want of its requests.
+     * Pins nothing. On a machine of two cores the loops need both, and a client that was confined to one would wait
+     * behind the loop there while the other loop idled for want of its requests.
      */
     private static List<Row> onEveryCore(Harness harness, List<Contender> contenders, Metric shown, Harness.Trial trial)
             throws IOException, InterruptedException {
@@ -110,7 +110,10 @@ final class BalanceWorkloads {
         });
     }
 
-    /** Heavy work takes a core wherever it runs. With few cores, that alone delays threads that have nothing to do with it. */
+    /**
+     * Heavy work takes a core wherever it runs. With few cores, that alone delays threads that have nothing to do with
+     * it.
+     */
     private static Reading besideABusyThread(Load load, Child server, Duration length)
             throws IOException, InterruptedException {
         Thread busy = Thread.ofPlatform().daemon().start(() -> {

@@ -146,7 +146,9 @@ record Harness(
         progress.printf("  round %d/%d  %-36s %s%n", round + 1, of, row.name() + " on " + row.transport(), figure);
     }
 
-    /** Gives each server the load until its compiler falls quiet, so one with more code is not measured half-compiled. */
+    /**
+     * Gives each server the load until its compiler falls quiet, so one with more code is not measured half-compiled.
+     */
     private void warmUp(List<Entrant> entrants, int mostPasses, Trial trial) throws IOException, InterruptedException {
         progress.println("  warming up");
         List<Entrant> cold = new ArrayList<>(entrants);

@@ -1,4 +1,6 @@
-/** The {@code gyre bench} command: its workloads, and the harness that starts the servers and takes turns among them. */
+/**
+ * The {@code gyre bench} command: its workloads, and the harness that starts the servers and takes turns among them.
+ */
 @NullMarked
 package io.gyre.bench;
 

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs checksums, digests and compression over bytes where they are.
  *
- * <p>A view of pooled memory cannot be revoked, and whoever kept one would later see another connection's bytes. So only
- * the JDK's own classes get views, since they are known neither to keep nor to change them. All others get copies.
+ * <p>A view of pooled memory cannot be revoked, and whoever kept one would later see another connection's bytes. So
+ * only the JDK's own classes get views, since they are known neither to keep nor to change them. All others get copies.
  */
 final class Algorithms {
     private static final byte[] NO_INPUT = {};

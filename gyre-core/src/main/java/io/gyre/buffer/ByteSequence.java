@@ -10,9 +10,9 @@ import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 
 /**
- * What {@link Bytes} and {@link Buffer} share: the ways to look at bytes without taking them. Each of the two says which
- * threads may use it. Numbers are big-endian, unless a method's name ends in {@code Le}. Asking for bytes that are not
- * there throws {@link IndexOutOfBoundsException}.
+ * What {@link Bytes} and {@link Buffer} share: the ways to look at bytes without taking them. Each of the two says
+ * which threads may use it. Numbers are big-endian, unless a method's name ends in {@code Le}. Asking for bytes that
+ * are not there throws {@link IndexOutOfBoundsException}.
  *
  * <p>{@link #checksum}, {@link #digest}, {@link #deflate} and {@link #inflate} let the JDK's own implementations read
  * the bytes where they are, and leave them no reference to keep. Any other implementation, or a subclass, gets a copy.
@@ -51,7 +51,9 @@ public abstract sealed class ByteSequence permits Buffer, Bytes {
      */
     public abstract String getString(int index, int length, Charset charset);
 
-    /** {@return the unsigned number in 1 to 8 bytes at an index} Eight bytes whose top bit is set give a negative one. */
+    /**
+     * {@return the unsigned number in 1 to 8 bytes at an index} Eight bytes whose top bit is set give a negative one.
+     */
     public final long getUnsigned(int index, int width) {
         return switch (Numbers.requireWidth(width)) {
             case Byte.BYTES -> Byte.toUnsignedLong(getByte(index));
@@ -143,7 +145,8 @@ public abstract sealed class ByteSequence permits Buffer, Bytes {
     /**
      * Decompresses the bytes at an index, and adds the result to another buffer. It stops when they run out, when the
      * inflater has finished or needs a dictionary, or when it has added {@code maxBytes}. A few bytes can expand a
-     * thousand times, so pass a limit. To go on, call it again with the bytes that it did not use, even if there are none.
+     * thousand times, so pass a limit. To go on, call it again with the bytes that it did not use, even if there are
+     * none.
      *
      * @return how many of the bytes at the index it used
      */

@@ -3,7 +3,8 @@ package io.gyre.channel;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Names a typed value on a channel. Keys are equal only to themselves, so keep one in a constant. Any thread may use it.
+ * Names a typed value on a channel. Keys are equal only to themselves, so keep one in a constant. Any thread may use
+ * it.
  *
  * @param <T> the value
  */

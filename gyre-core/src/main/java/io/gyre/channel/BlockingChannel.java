@@ -22,9 +22,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel as blocking code sees it, made for virtual threads. Back-pressure is natural: a send waits while the channel
- * is not writable, and reading pauses while nobody receives. Any thread but a loop's may call it. A timeout or an
- * interrupt loses nothing, and leaves the channel open. It waits in real time, so it does not work in the simulator.
+ * A channel as blocking code sees it, made for virtual threads. Back-pressure is natural: a send waits while the
+ * channel is not writable, and reading pauses while nobody receives. Any thread but a loop's may call it. A timeout or
+ * an interrupt loses nothing, and leaves the channel open. It waits in real time, so it does not work in the simulator.
  *
  * @param <I> what it receives; a {@link Buffer} arrives on the heap
  * @param <O> what it sends

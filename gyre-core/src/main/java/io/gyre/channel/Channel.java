@@ -154,9 +154,9 @@ public final class Channel<O> {
 
     /**
      * Makes the closes that Gyre begins by itself wait until a future has completed, in any way: those for a graceful
-     * shutdown, for bad input, and by default for the end of input. Messages keep arriving unless the channel is paused.
-     * {@link #close()}, {@link #abort()} and the shutdown's timeout do not wait. Add the listeners that write the reply
-     * to the future first.
+     * shutdown, for bad input, and by default for the end of input. Messages keep arriving unless the channel is
+     * paused. {@link #close()}, {@link #abort()} and the shutdown's timeout do not wait. Add the listeners that write
+     * the reply to the future first.
      */
     public void keepOpenUntil(LoopFuture<?> done) {
         runner.deferredClose().keepOpenUntil(requireNonNull(done, "done"));
@@ -232,8 +232,9 @@ public final class Channel<O> {
     }
 
     /**
-     * Declares how much of the heap the handler now keeps for this channel, such as a request that it is gathering. That
-     * counts towards the group's {@code maxBufferBytes}, as the channel's buffers do, until the next call or the close.
+     * Declares how much of the heap the handler now keeps for this channel, such as a request that it is gathering.
+     * That counts towards the group's {@code maxBufferBytes}, as the channel's buffers do, until the next call or the
+     * close.
      */
     public void setRetainedBytes(long bytes) {
         if (bytes < 0) {
@@ -309,7 +310,9 @@ public final class Channel<O> {
         runner.nodes().remove(filter);
     }
 
-    /** Sets a socket option. On the loop only. One that the transport lacks is an {@link UnsupportedOperationException}. */
+    /**
+     * Sets a socket option. On the loop only. One that the transport lacks is an {@link UnsupportedOperationException}.
+     */
     public <T> void setOption(SocketOption<T> option, T value) throws IOException {
         runner.requireLoop("a socket option");
         if (option.equals(TransportOptions.PASS_DESCRIPTORS)) {
@@ -366,7 +369,8 @@ public final class Channel<O> {
 
     /**
      * Moves the channel to another loop of its group, between two callbacks, with all that it holds. The peer sees
-     * nothing. Moves are made in the order in which they were asked for, and cancelling calls off one that has not begun.
+     * nothing. Moves are made in the order in which they were asked for, and cancelling calls off one that has not
+     * begun.
      *
      * @return a future that completes on the new loop; it fails with an {@link IllegalStateException} that gives the
      *     reason if the move is refused, as when {@linkplain Handler#canMove a handler or stage declines}
@@ -387,10 +391,11 @@ public final class Channel<O> {
     }
 
     /**
-     * Keeps a movable channel on its loop until a future has completed, in any way, and the listeners that it has so far
-     * have run. Use it for a future of the loop itself whose listeners touch the handler's state. A {@linkplain
-     * EventLoop#blocking blocking call} that a callback starts has this done for it, but a future made from that call's,
-     * as by {@link LoopFuture#map}, does not. Off the loop, it may come too late for a move that is under way.
+     * Keeps a movable channel on its loop until a future has completed, in any way, and the listeners that it has so
+     * far have run. Use it for a future of the loop itself whose listeners touch the handler's state. A
+     * {@linkplain EventLoop#blocking blocking call} that a callback starts has this done for it, but a future made from
+     * that call's, as by {@link LoopFuture#map}, does not. Off the loop, it may come too late for a move that is under
+     * way.
      */
     public void stayUntil(LoopFuture<?> done) {
         requireNonNull(done, "done");

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A slow member holds up nobody, but a busy loop does. Once 256 KiB or 1,024 broadcasts wait for the loops, whoever
  * adds another is held until that one has been delivered: a channel whose callback it is stops reading, and a thread
- * that is not a loop waits in the call. A loop's own tasks cannot be held, so one that publishes without end should wait
- * for each future.
+ * that is not a loop waits in the call. A loop's own tasks cannot be held, so one that publishes without end should
+ * wait for each future.
  *
  * @param <O> what the members accept
  */

@@ -46,7 +46,10 @@ interface ChannelSupport {
     /** Sends what it can, and tells whether the peer is why the channel is not writable. On the loop. */
     boolean isStalled();
 
-    /** Writes the bytes if the channel's next write would go straight to their encoder, or else returns false. On the loop. */
+    /**
+     * Writes the bytes if the channel's next write would go straight to their encoder, or else returns false. On the
+     * loop.
+     */
     boolean writeEncoded(Channel<?> channel, Encoded message);
 
     /** A future that succeeds when the channel has closed, or has been replaced by an upgrade. */

@@ -7,7 +7,9 @@ import io.gyre.loop.LoopFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Ready-made ways to serve a channel: join it to another, or move its handler off the loop. Any thread may call them. */
+/**
+ * Ready-made ways to serve a channel: join it to another, or move its handler off the loop. Any thread may call them.
+ */
 public final class Channels {
     private Channels() {}
 
@@ -56,8 +58,8 @@ public final class Channels {
     }
 
     /**
-     * {@return a handler that passes everything on, and agrees to every move} It is for a lambda, or another handler that
-     * cannot override {@link Handler#canMove} though it keeps that method's rules.
+     * {@return a handler that passes everything on, and agrees to every move} It is for a lambda, or another handler
+     * that cannot override {@link Handler#canMove} though it keeps that method's rules.
      */
     public static <I, O> Handler<I, O> movable(Handler<I, O> handler) {
         if (handler instanceof Offload<I, O> offloaded) {

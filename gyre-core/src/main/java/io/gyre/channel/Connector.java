@@ -52,7 +52,9 @@ public final class Connector<O> {
         this.movable = movable;
     }
 
-    /** Connects to a literal address or a name. A name is resolved off the loop, and its IPv6 and IPv4 addresses race. */
+    /**
+     * Connects to a literal address or a name. A name is resolved off the loop, and its IPv6 and IPv4 addresses race.
+     */
     public LoopFuture<Channel<O>> connect(String host, int port) {
         return connect(InetSocketAddress.createUnresolved(host, port));
     }

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
  *
  * @param payload its bytes, perhaps none
  * @param sender where it came from
- * @param truncated whether it was longer than {@link UdpBootstrap#maxDatagramBytes}, so that the payload is only its start
+ * @param truncated whether it was longer than {@link UdpBootstrap#maxDatagramBytes}, so that the payload is only its
+ *     start
  */
 public record Datagram(Bytes payload, InetSocketAddress sender, boolean truncated) {}

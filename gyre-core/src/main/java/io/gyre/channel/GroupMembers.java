@@ -23,8 +23,8 @@ final class GroupMembers<O> {
         }
 
         /**
-         * Visits each of them, now if this is their loop or else there, and then runs {@code afterwards}. Returns false,
-         * having done neither, if the loop has ended.
+         * Visits each of them, now if this is their loop or else there, and then runs {@code afterwards}. Returns
+         * false, having done neither, if the loop has ended.
          */
         boolean visit(Consumer<Channel<O>> visitor, Runnable afterwards) {
             Runnable pass = () -> channels.forEach(visitor);

@@ -70,7 +70,9 @@ public interface Handler<I, O> {
         return false;
     }
 
-    /** The channel has moved. This is the handler's first callback on the new loop, and sees all that earlier ones did. */
+    /**
+     * The channel has moved. This is the handler's first callback on the new loop, and sees all that earlier ones did.
+     */
     default void onMove(Channel<O> channel, EventLoop from) throws Exception {}
 
     /**

@@ -65,7 +65,10 @@ public final class Limits {
         return sending.closeTimeout();
     }
 
-    /** {@return how long a close waits for the peer's end after delivery, so that no reset destroys the last reply; 2 s by default} */
+    /**
+     * {@return how long a close waits for the peer's end after delivery, so that no reset destroys the last reply; 2 s
+     * by default}
+     */
     public Duration closeLinger() {
         return sending.closeLinger();
     }

@@ -83,7 +83,10 @@ final class NodeList {
         }
     }
 
-    /** A snapshot: the removed nodes that may yet hold memory or be called, and then the others from the socket outwards. */
+    /**
+     * A snapshot: the removed nodes that may yet hold memory or be called, and then the others from the socket
+     * outwards.
+     */
     List<Node> includingRemoved() {
         List<Node> all = edits == null ? new ArrayList<>() : new ArrayList<>(edits.removed);
         forEach(all::add);

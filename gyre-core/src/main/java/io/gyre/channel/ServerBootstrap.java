@@ -93,7 +93,9 @@ public final class ServerBootstrap {
         return this;
     }
 
-    /** Pauses accepting while this many connections are open; more wait in the backlog. By default there is no limit. */
+    /**
+     * Pauses accepting while this many connections are open; more wait in the backlog. By default there is no limit.
+     */
     public ServerBootstrap maxConnections(int connections) {
         maxConnections = Require.positive("maxConnections", connections);
         return this;
@@ -120,7 +122,9 @@ public final class ServerBootstrap {
         return bind(InetSocketAddress.createUnresolved(host, port));
     }
 
-    /** Listens on an IP or Unix domain address. The future fails with {@link java.net.BindException} if it is in use. */
+    /**
+     * Listens on an IP or Unix domain address. The future fails with {@link java.net.BindException} if it is in use.
+     */
     public LoopFuture<Server> bind(SocketAddress address) {
         return Server.bind(settings(), requireNonNull(address, "address"));
     }

@@ -66,14 +66,16 @@ public non-sealed interface Stage<R, I, O, S> extends Layer<R, I, O, S> {
         return false;
     }
 
-    /** The channel has moved. This is the stage's first callback on the new loop, and sees all that earlier ones did. */
+    /**
+     * The channel has moved. This is the stage's first callback on the new loop, and sees all that earlier ones did.
+     */
     default void onMove(StageContext<I, S> context, EventLoop from) throws Exception {}
 
     /**
      * A write was accepted, but the connection ended before it got here. This comes just before {@link #onClose}, and
      * what the stage writes now is discarded to the next stage in the same way. By default a message other than a
-     * {@link Buffer} goes to {@link #onWrite}, unless the stage has failed; so a stage that fails its unanswered requests
-     * in {@code onClose} misses none.
+     * {@link Buffer} goes to {@link #onWrite}, unless the stage has failed; so a stage that fails its unanswered
+     * requests in {@code onClose} misses none.
      */
     default void onDiscard(StageContext<I, S> context, O message, Throwable cause) throws Exception {
         if (!context.hasFailed() && !(message instanceof Buffer)) {

@@ -184,7 +184,10 @@ public final class UdpChannel {
         return done;
     }
 
-    /** {@return a copy of the socket, for another channel to adopt} It fails with {@link UnsupportedOperationException} on NIO. */
+    /**
+     * {@return a copy of the socket, for another channel to adopt} It fails with {@link UnsupportedOperationException}
+     * on NIO.
+     */
     public LoopFuture<Descriptor> descriptor() {
         return endpoint.descriptor();
     }

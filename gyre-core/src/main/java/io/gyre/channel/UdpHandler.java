@@ -15,8 +15,8 @@ public interface UdpHandler {
     default void onWritable(UdpChannel channel) throws Exception {}
 
     /**
-     * One datagram could not be sent or received, as with {@link java.net.PortUnreachableException}, or a callback threw.
-     * The channel stays open, since it may serve many peers. By default the error is logged.
+     * One datagram could not be sent or received, as with {@link java.net.PortUnreachableException}, or a callback
+     * threw. The channel stays open, since it may serve many peers. By default the error is logged.
      */
     default void onError(UdpChannel channel, Throwable error) throws Exception {
         channel.runner().report(error);

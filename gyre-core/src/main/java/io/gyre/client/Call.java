@@ -7,8 +7,8 @@ import io.gyre.loop.Promise;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try at getting a reply to a request. It has one owner at a time: its caller, then perhaps the pool's queue, then a
- * session. A retry is a new call with the same promise.
+ * One try at getting a reply to a request. It has one owner at a time: its caller, then perhaps the pool's queue, then
+ * a session. A retry is a new call with the same promise.
  */
 final class Call<Q, R> implements Waiter<Session<Q, R>> {
     /** A call that has ended may still be in its session's {@link Matcher}, to catch its late reply. */
@@ -64,8 +64,8 @@ final class Call<Q, R> implements Waiter<Session<Q, R>> {
     }
 
     /**
-     * When this call, if it has no reply, shows its connection to be stuck. A call that spent its time waiting to be sent
-     * says nothing about the server, so the connection always gets half of the timeout.
+     * When this call, if it has no reply, shows its connection to be stuck. A call that spent its time waiting to be
+     * sent says nothing about the server, so the connection always gets half of the timeout.
      */
     long stuckAt(long timeoutNanos) {
         return start + Math.max(timeoutNanos, waitedNanos + timeoutNanos / 2);
@@ -139,7 +139,9 @@ final class Call<Q, R> implements Waiter<Session<Q, R>> {
         promise.fail(error);
     }
 
-    /** Gives back the call's share of its connection. That comes before the promise, whose owner may call again at once. */
+    /**
+     * Gives back the call's share of its connection. That comes before the promise, whose owner may call again at once.
+     */
     void end() {
         state = State.ENDED;
         request = null;

@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  * Sends requests to one server and matches its replies. Calls are pipelined on a pool of connections, which are opened
  * when needed and replaced when lost. Any thread may call any method, and only {@link #close()} blocks.
  *
- * <p>A call's future completes exactly once: with its own reply, or with a {@link ClientException} that says whether the
- * request can have been sent. Its listeners run on the caller's loop, if it is on one. Cancelling it keeps a request that
- * is still waiting from being sent, and drops the reply to one that has been. With one connection, which is the default,
- * requests leave in happens-before order.
+ * <p>A call's future completes exactly once: with its own reply, or with a {@link ClientException} that says whether
+ * the request can have been sent. Its listeners run on the caller's loop, if it is on one. Cancelling it keeps a
+ * request that is still waiting from being sent, and drops the reply to one that has been. With one connection, which
+ * is the default, requests leave in happens-before order.
  *
  * <p>Requests and replies cross threads, so they must be values, such as {@link io.gyre.buffer.Bytes}, and not lent
  * buffers. A request is encoded when it is sent, and must not change meanwhile.
@@ -98,8 +98,8 @@ public final class Client<Q, R> implements AutoCloseable {
     }
 
     /**
-     * Refuses new calls, lets those that were made and any leases finish, and closes the connections. At the timeout, it
-     * fails the calls and aborts the connections that remain. Another call can only bring that nearer.
+     * Refuses new calls, lets those that were made and any leases finish, and closes the connections. At the timeout,
+     * it fails the calls and aborts the connections that remain. Another call can only bring that nearer.
      *
      * @return a future that succeeds when every connection has closed
      */
@@ -156,8 +156,8 @@ public final class Client<Q, R> implements AutoCloseable {
         }
 
         /**
-         * Sets what each new connection does first, such as logging in. It gets no other call until the greeting's future
-         * has succeeded. If that fails, the connection is aborted and the client backs off.
+         * Sets what each new connection does first, such as logging in. It gets no other call until the greeting's
+         * future has succeeded. If that fails, the connection is aborted and the client backs off.
          */
         public Builder<Q, R> greeting(Function<? super Session<Q, R>, ? extends LoopFuture<?>> greeting) {
             this.greeting = requireNonNull(greeting, "greeting");
@@ -176,34 +176,43 @@ public final class Client<Q, R> implements AutoCloseable {
         }
 
         /**
-         * Sets the timeout of a call that names none; 30 s by default. A connection is replaced when it is stuck on a call
-         * that has timed out, is this old, and was sent at least half this long ago.
+         * Sets the timeout of a call that names none; 30 s by default. A connection is replaced when it is stuck on a
+         * call that has timed out, is this old, and was sent at least half this long ago.
          */
         public Builder<Q, R> timeout(Duration timeout) {
             this.timeout = Arguments.positive("the timeout", timeout);
             return this;
         }
 
-        /** Sets how many requests may await their replies on a connection; 1,024 by default, and 1 for no pipelining. */
+        /**
+         * Sets how many requests may await their replies on a connection; 1,024 by default, and 1 for no pipelining.
+         */
         public Builder<Q, R> maxInFlight(int calls) {
             Arguments.between("maxInFlight", calls, 1, Pooled.MAX_CAPACITY);
             maxInFlight = calls;
             return this;
         }
 
-        /** Sets the number of connections, the queue's length and the back-off. The default is {@code PoolSettings.of(1)}. */
+        /**
+         * Sets the number of connections, the queue's length and the back-off. The default is
+         * {@code PoolSettings.of(1)}.
+         */
         public Builder<Q, R> pool(PoolSettings settings) {
             pool = requireNonNull(settings, "settings");
             return this;
         }
 
-        /** Sets socket options, limits or a local address on each connection's bootstrap. The client chooses the loop. */
+        /**
+         * Sets socket options, limits or a local address on each connection's bootstrap. The client chooses the loop.
+         */
         public Builder<Q, R> bootstrap(Consumer<? super Bootstrap> configure) {
             bootstrap = requireNonNull(configure, "configure");
             return this;
         }
 
-        /** {@return a client of a server at a literal address or a name} A name is looked up anew for each connection. */
+        /**
+         * {@return a client of a server at a literal address or a name} A name is looked up anew for each connection.
+         */
         public Client<Q, R> build(String host, int port) {
             return build(InetSocketAddress.createUnresolved(host, port));
         }

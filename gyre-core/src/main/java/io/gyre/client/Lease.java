@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * The sole use of one pooled connection, until {@link #close()}, {@link #retire()}, {@link #detach()} or {@link #abort}. Every lease must
- * be ended by one of them, even if its connection has closed; the first counts, and later ones do nothing. Any thread
- * may call any method, and none blocks.
+ * The sole use of one pooled connection, until {@link #close()}, {@link #retire()}, {@link #detach()} or
+ * {@link #abort}. Every lease must be ended by one of them, even if its connection has closed; the first counts, and
+ * later ones do nothing. Any thread may call any method, and none blocks.
  *
  * @param <C> the connection
  */
@@ -36,8 +36,8 @@ public final class Lease<C> implements AutoCloseable {
     }
 
     /**
-     * {@return whether the connection had been used, or had lain in the pool} A server may close such a one just as it is
-     * lent, and a request that fails for that reason is worth one more try.
+     * {@return whether the connection had been used, or had lain in the pool} A server may close such a one just as it
+     * is lent, and a request that fails for that reason is worth one more try.
      */
     public boolean isReused() {
         return reused;
@@ -64,8 +64,8 @@ public final class Lease<C> implements AutoCloseable {
     }
 
     /**
-     * Takes the connection out of the pool and leaves it open, as after a switch of protocol. The pool may replace it at
-     * once, and never closes it or waits for it.
+     * Takes the connection out of the pool and leaves it open, as after a switch of protocol. The pool may replace it
+     * at once, and never closes it or waits for it.
      */
     public void detach() {
         if (ended.compareAndSet(false, true)) {

@@ -48,11 +48,12 @@ public final class Pool<C> implements AutoCloseable {
     }
 
     /**
-     * {@return a pool whose channels are greeted first, as with a login} If a greeting fails or takes too long, the pool
-     * aborts the channel and backs off.
+     * {@return a pool whose channels are greeted first, as with a login} If a greeting fails or takes too long, the
+     * pool aborts the channel and backs off.
      *
      * @param connect starts to connect on the given loop; it runs on one of the group's loops, and must not block
-     * @param greeting starts on the channel's loop, and yields what is lent: the channel, or an object of yours around it
+     * @param greeting starts on the channel's loop, and yields what is lent: the channel, or an object of yours around
+     *     it
      */
     public static <O, C> Pool<C> of(
             EventLoopGroup group,
@@ -83,7 +84,8 @@ public final class Pool<C> implements AutoCloseable {
 
     /**
      * Refuses new borrowers, serves those that are waiting, and closes each connection when it has been given back. At
-     * the timeout, it fails the waiters and aborts the connections that remain. Another call can only bring that nearer.
+     * the timeout, it fails the waiters and aborts the connections that remain. Another call can only bring that
+     * nearer.
      *
      * @return a future that succeeds when every connection has closed
      */

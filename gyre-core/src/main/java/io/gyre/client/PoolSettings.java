@@ -50,7 +50,9 @@ public final class PoolSettings {
         return values.maxWaiters;
     }
 
-    /** {@return how long one attempt to open a connection may take, with its handshake and greeting; 10 s by default} */
+    /**
+     * {@return how long one attempt to open a connection may take, with its handshake and greeting; 10 s by default}
+     */
     public Duration connectTimeout() {
         return values.connectTimeout;
     }
@@ -61,7 +63,8 @@ public final class PoolSettings {
     }
 
     /**
-     * {@return the age from which a connection gets no new work, and is closed when its work is done; by default, never}
+     * {@return the age from which a connection gets no new work, and is closed when its work is done; by default,
+     * never}
      * Each connection loses up to a tenth of it at random, so that those that opened together do not close together.
      */
     public Duration maxAge() {
@@ -79,7 +82,8 @@ public final class PoolSettings {
     }
 
     /**
-     * {@return whether those that wait fail when an attempt to connect does, unless another connection is open or opening}
+     * {@return whether those that wait fail when an attempt to connect does, unless another connection is open or
+     * opening}
      * By default they wait through further attempts, until their deadlines.
      */
     public boolean failFast() {

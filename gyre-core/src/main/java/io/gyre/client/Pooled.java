@@ -89,7 +89,10 @@ final class Pooled<C> {
         state.accumulateAndGet(RETIRED, (word, bit) -> word | bit);
     }
 
-    /** Gives the connection to its user. Its weight stays reserved, so that the pool never finds it unused and closes it. */
+    /**
+     * Gives the connection to its user. Its weight stays reserved, so that the pool never finds it unused and closes
+     * it.
+     */
     void detach() {
         detached = true;
         keeper.requestUpdate();

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** A new connection that may be given work, and its channel. */
 record Ready<C>(C connection, Channel<?> channel) {
     /**
-     * Returns the future of a connection that has connected, been greeted and finished any TLS handshake. If it fails or is
-     * cancelled, at whatever step, nothing is left open.
+     * Returns the future of a connection that has connected, been greeted and finished any TLS handshake. If it fails
+     * or is cancelled, at whatever step, nothing is left open.
      */
     static <O, C> LoopFuture<Ready<C>> after(
             EventLoop loop,

@@ -44,8 +44,8 @@ public final class Session<Q, R> {
      * first that matches no call.
      *
      * <p>Use it only for a message that is certain to come. Like a call, it keeps its place in the order even if it is
-     * cancelled, and would take the next call's reply. A message that may not come is a {@linkplain Client.Builder#pushes
-     * push}.
+     * cancelled, and would take the next call's reply. A message that may not come is a
+     * {@linkplain Client.Builder#pushes push}.
      */
     public LoopFuture<R> receive() {
         return start(null, protocol.timeout());
@@ -53,7 +53,8 @@ public final class Session<Q, R> {
 
     /**
      * {@return the channel} Write to it only what gets no reply, or gets a push. Such a write has no order with calls
-     * that are still to be sent. Closing it lets the calls that were made finish first, within its {@link io.gyre.channel.Limits#closeTimeout()}.
+     * that are still to be sent. Closing it lets the calls that were made finish first, within its
+     * {@link io.gyre.channel.Limits#closeTimeout()}.
      */
     public Channel<Q> channel() {
         return channel;

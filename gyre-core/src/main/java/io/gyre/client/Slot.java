@@ -210,7 +210,9 @@ final class Slot<C> {
         return false;
     }
 
-    /** A server that accepts and hangs up is as unwell as one that refuses. One that kept the connection long is not. */
+    /**
+     * A server that accepts and hangs up is as unwell as one that refuses. One that kept the connection long is not.
+     */
     private void adjustBackoff(Pooled<C> lost) {
         if (lost.isProven()) {
             return;

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * a new one to each connection, before everything else, TLS included.
  *
  * <p>The {@link ProxyHeader} is stored under {@link #HEADER} and fired as an event, both after the handler's {@code
- * onOpen} and before its first message. A connection with a bad header, or none in time, is closed and delivers nothing.
- * Whoever can connect can claim any address, so let only the load balancer reach the port.
+ * onOpen} and before its first message. A connection with a bad header, or none in time, is closed and delivers
+ * nothing. Whoever can connect can claim any address, so let only the load balancer reach the port.
  */
 public final class ProxyProtocol {
     /** Where a channel keeps its header. */

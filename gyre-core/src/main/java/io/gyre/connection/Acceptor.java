@@ -108,7 +108,9 @@ public final class Acceptor extends LoopMember implements ListeningSocket.Listen
         }
     }
 
-    /** Starts to accept on a socket that already listens. On the loop. If it throws, the socket is still the caller's. */
+    /**
+     * Starts to accept on a socket that already listens. On the loop. If it throws, the socket is still the caller's.
+     */
     public static Acceptor adopt(Owner server, Settings settings, LoopCore core, ListeningSocket socket)
             throws IOException {
         ProtocolFamily family = SocketSettings.familyOf(requireNonNull(socket.localAddress()));

@@ -180,7 +180,9 @@ public final class Dialer extends LoopMember {
         }
     }
 
-    /** A connect may have succeeded while this process stood still, so the sockets are asked before the peer is blamed. */
+    /**
+     * A connect may have succeeded while this process stood still, so the sockets are asked before the peer is blamed.
+     */
     private void lookOnceMore() {
         phase = Phase.LOOKING;
         core.disarm(headStart);

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
  * What the balancers of one group share: its loops by index, and their claims. A loop that is about to gain or lose
- * connections is claimed for a while, since its figures are out of date until the moves show in them. That keeps several
- * busy loops from all choosing the same idle one. Thread-safe, without locks.
+ * connections is claimed for a while, since its figures are out of date until the moves show in them. That keeps
+ * several busy loops from all choosing the same idle one. Thread-safe, without locks.
  */
 final class GroupLoad {
     /** One review for the moves to finish, and one to see their effect. */

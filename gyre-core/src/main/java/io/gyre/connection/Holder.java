@@ -13,8 +13,8 @@ record Holder(MemoryGuard guard, Connection connection, long weight) {
     /**
      * Chooses the heaviest holders, as many as bring the memory down to the target, or none if it is within the limit.
      *
-     * @param spared the lightest holders are never chosen while they weigh no more than this together. If closing all the
-     *     others is not enough, the memory is somebody else's, such as an exempt channel's.
+     * @param spared the lightest holders are never chosen while they weigh no more than this together. If closing all
+     *     the others is not enough, the memory is somebody else's, such as an exempt channel's.
      */
     static Choice choose(List<Holder> holders, long allocated, long limit, long target, long spared) {
         List<Holder> open = new ArrayList<>();

@@ -24,7 +24,9 @@ public final class Progress {
         sentSinceSample = hasSent;
     }
 
-    /** The time between two samples for a timeout. It is never zero, or a simulated clock would stand still for ever. */
+    /**
+     * The time between two samples for a timeout. It is never zero, or a simulated clock would stand still for ever.
+     */
     public static long samplingStep(long period) {
         return Math.max(1, period / SAMPLES_IN_A_PERIOD);
     }

@@ -192,7 +192,10 @@ final class SendQueue {
         }
     }
 
-    /** Drops everything, so no send may be in flight. Every flush that waits then fails, and so does any later one that needed those bytes. */
+    /**
+     * Drops everything, so no send may be in flight. Every flush that waits then fails, and so does any later one that
+     * needed those bytes.
+     */
     void discard(Throwable cause) {
         boolean losesBytes = memoryBytes() > 0;
         pending.clear();

@@ -67,8 +67,8 @@ final class Shedding {
 
     /**
      * Begins a round if the memory is over the limit, and has grown by the margin since the last. A round that changed
-     * nothing is left to {@link #review}. The memory may be an aborted connection's, which comes back only when its loop
-     * goes on, so rounds that followed each other at once would hold that loop for ever.
+     * nothing is left to {@link #review}. The memory may be an aborted connection's, which comes back only when its
+     * loop goes on, so rounds that followed each other at once would hold that loop for ever.
      */
     void beginIfGrown(long now) {
         long allocated = budget.allocated();

@@ -34,7 +34,9 @@ public interface Driver {
         return await(nanos);
     }
 
-    /** Whether the next {@link #await} begins by making sends that were put off. Its time is then work, and not sleep. */
+    /**
+     * Whether the next {@link #await} begins by making sends that were put off. Its time is then work, and not sleep.
+     */
     default boolean hasDeferredSends() {
         return false;
     }

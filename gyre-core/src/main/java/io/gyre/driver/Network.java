@@ -12,7 +12,9 @@ public interface Network {
     /** The transport's name, for messages. */
     String name();
 
-    /** Acquires a driver's kernel objects, so that a shortage shows when a group is built. The pool is not yet usable. */
+    /**
+     * Acquires a driver's kernel objects, so that a shortage shows when a group is built. The pool is not yet usable.
+     */
     Driver newDriver(SegmentPool pool) throws IOException;
 
     StreamSocket openStream(ProtocolFamily family) throws IOException;

@@ -14,7 +14,8 @@ public interface PacketSocket extends Socket<PacketSocket.Listener> {
      * A datagram to send, perhaps empty.
      *
      * @param target null on a connected socket
-     * @param source null to let the system choose; only for a socket that {@linkplain #reportDestinations reports destinations}
+     * @param source null to let the system choose; only for a socket that
+     *     {@linkplain #reportDestinations reports destinations}
      */
     record Packet(
             Bytes payload,

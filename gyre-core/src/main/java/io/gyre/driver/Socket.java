@@ -21,8 +21,8 @@ public interface Socket<L extends Socket.Listener> {
 
         /**
          * Something that no other event describes was thrown while the driver served this socket: an allocation failed,
-         * say, or this listener threw. The driver then aborts the socket, and {@code closed} follows. A listening socket
-         * gets {@code acceptFailed} instead, and stays open.
+         * say, or this listener threw. The driver then aborts the socket, and {@code closed} follows. A listening
+         * socket gets {@code acceptFailed} instead, and stays open.
          */
         default void failed(Throwable cause) {
             System.getLogger("io.gyre.transport").log(System.Logger.Level.WARNING, "A socket was aborted", cause);
@@ -52,7 +52,9 @@ public interface Socket<L extends Socket.Listener> {
         throw new UnsupportedOperationException("this transport has no descriptors");
     }
 
-    /** Gives the socket to a driver of the network that opened it. Call on that driver's loop. It starts not reading. */
+    /**
+     * Gives the socket to a driver of the network that opened it. Call on that driver's loop. It starts not reading.
+     */
     void attach(Driver driver, L listener) throws IOException;
 
     /** Starts or stops the standing request to read, or to accept. Cheap, and harmless to repeat. */

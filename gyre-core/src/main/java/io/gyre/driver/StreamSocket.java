@@ -91,10 +91,10 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
     void check();
 
     /**
-     * How many of the bytes that sends have taken the kernel still holds, because the peer's system has not acknowledged
-     * them; or {@link #UNKNOWN}. The end of output does not count. After a reset the number stays as it was for TCP on
-     * Linux, and may elsewhere drop to 0. On a Unix domain socket it measures what the peer has not read, overhead
-     * included. It needs an attached socket, and costs a system call.
+     * How many of the bytes that sends have taken the kernel still holds, because the peer's system has not
+     * acknowledged them; or {@link #UNKNOWN}. The end of output does not count. After a reset the number stays as it
+     * was for TCP on Linux, and may elsewhere drop to 0. On a Unix domain socket it measures what the peer has not
+     * read, overhead included. It needs an attached socket, and costs a system call.
      */
     long undeliveredBytes();
 

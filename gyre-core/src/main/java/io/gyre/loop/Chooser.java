@@ -8,8 +8,8 @@ public interface Chooser {
     /**
      * {@return one of the loops}
      *
-     * @param loops the group's loops, less any that have died or been shut down, and for a movable channel less any that
-     *     a {@linkplain EventLoopGroup.Builder#shrinkAfter quiet group} has parked; never empty
+     * @param loops the group's loops, less any that have died or been shut down, and for a movable channel less any
+     *     that a {@linkplain EventLoopGroup.Builder#shrinkAfter quiet group} has parked; never empty
      */
     EventLoop choose(List<EventLoop> loops);
 

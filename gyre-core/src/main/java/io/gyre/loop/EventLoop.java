@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  * {@link #random()} and {@link #secureRandom()}; those that wait throw {@link IllegalStateException} on a loop.
  *
  * <p>Tasks from one thread run in order, and each runs once unless its submitter gets a
- * {@link java.util.concurrent.RejectedExecutionException}. Timers fire by deadline, then in the order of submission, and
- * never early. Code that throws does not harm the loop: a task from {@code submit} or a scheduled {@link Callable} fails
- * its future, and anything else is logged.
+ * {@link java.util.concurrent.RejectedExecutionException}. Timers fire by deadline, then in the order of submission,
+ * and never early. Code that throws does not harm the loop: a task from {@code submit} or a scheduled {@link Callable}
+ * fails its future, and anything else is logged.
  */
 public final class EventLoop implements ScheduledExecutorService {
     /** The stages of a loop's life, in order. Any thread may use it. */
@@ -98,8 +98,8 @@ public final class EventLoop implements ScheduledExecutorService {
     }
 
     /**
-     * Logs a failure that the program has survived, as the loop logs its own: repeats are merged, and a simulation hears
-     * of it.
+     * Logs a failure that the program has survived, as the loop logs its own: repeats are merged, and a simulation
+     * hears of it.
      *
      * @param what what failed, without a peer's text, since only the same words are merged
      */
@@ -107,7 +107,9 @@ public final class EventLoop implements ScheduledExecutorService {
         core.report(Objects.requireNonNull(what, "what"), Objects.requireNonNull(cause, "cause"));
     }
 
-    /** {@return this loop's random numbers, which a simulation seeds} Use them on the loop only, and not for secrets. */
+    /**
+     * {@return this loop's random numbers, which a simulation seeds} Use them on the loop only, and not for secrets.
+     */
     public RandomGenerator random() {
         return core.random();
     }
@@ -131,9 +133,9 @@ public final class EventLoop implements ScheduledExecutorService {
     }
 
     /**
-     * {@return a future of this loop with all the results, in the order of the futures} They may belong to any loops. It
-     * fails as soon as one of them does, and leaves the others running. Cancelling it, or timing it out, does the same to
-     * them all.
+     * {@return a future of this loop with all the results, in the order of the futures} They may belong to any loops.
+     * It fails as soon as one of them does, and leaves the others running. Cancelling it, or timing it out, does the
+     * same to them all.
      */
     public <T extends @Nullable Object> LoopFuture<List<T>> allOf(
             Collection<? extends LoopFuture<? extends T>> futures) {
@@ -235,8 +237,8 @@ public final class EventLoop implements ScheduledExecutorService {
     }
 
     /**
-     * Looks up a host without blocking: with the group's {@link Resolver}, or else with the JDK's as a blocking call. An
-     * address literal needs neither, and its future is complete on return.
+     * Looks up a host without blocking: with the group's {@link Resolver}, or else with the JDK's as a blocking call.
+     * An address literal needs neither, and its future is complete on return.
      *
      * @return at least one address, best first
      */
@@ -306,8 +308,8 @@ public final class EventLoop implements ScheduledExecutorService {
     }
 
     /**
-     * Does {@link EventLoopGroup#shutdownGracefully(Duration, Duration)} for this loop alone, and returns its termination
-     * future. The group gives it no more work.
+     * Does {@link EventLoopGroup#shutdownGracefully(Duration, Duration)} for this loop alone, and returns its
+     * termination future. The group gives it no more work.
      */
     public LoopFuture<@Nullable Void> shutdownGracefully(Duration quietPeriod, Duration timeout) {
         long quietNanos = LoopCore.delayNanos(Require.notNegative("the quiet period", quietPeriod));

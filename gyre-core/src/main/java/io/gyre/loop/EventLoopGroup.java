@@ -117,7 +117,9 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
         return new Builder();
     }
 
-    /** {@return the loop that the chooser picks} It passes over loops that have died or shut down, while others serve. */
+    /**
+     * {@return the loop that the chooser picks} It passes over loops that have died or shut down, while others serve.
+     */
     public EventLoop next() {
         return chooser.choose(core.serving());
     }
@@ -242,7 +244,8 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
     /**
      * Stops accepting, tells handlers and closes channels. Tasks are still taken. A loop ends when its channels and
      * blocking calls have finished and the quiet period has passed, or at the timeout: it then aborts the channels that
-     * remain, refuses new tasks, runs those that it took and cancels its timers. Another call can only bring that nearer.
+     * remain, refuses new tasks, runs those that it took and cancels its timers. Another call can only bring that
+     * nearer.
      *
      * @param quietPeriod how long a loop must have had no task
      * @return the termination future
@@ -374,7 +377,9 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
             return this;
         }
 
-        /** Bounds the tasks waiting on each loop. Writes, closes, listeners and timers never count. The default is none. */
+        /**
+         * Bounds the tasks waiting on each loop. Writes, closes, listeners and timers never count. The default is none.
+         */
         public Builder maxPendingTasks(int tasks) {
             settings.maxPendingTasks = Require.positive("maxPendingTasks", tasks);
             return this;
@@ -393,9 +398,9 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
         }
 
         /**
-         * Sets how long a loop may pause so that more reads share a turn, up to 500 microseconds, or zero for never. The
-         * default is 20 microseconds. Only a loop on io_uring pauses, and only when it is so busy that reads queue and
-         * every peer it hears from had been silent for sixteen times as long. Tasks wait through a pause too.
+         * Sets how long a loop may pause so that more reads share a turn, up to 500 microseconds, or zero for never.
+         * The default is 20 microseconds. Only a loop on io_uring pauses, and only when it is so busy that reads queue
+         * and every peer it hears from had been silent for sixteen times as long. Tasks wait through a pause too.
          */
         public Builder coalesceReads(Duration pause) {
             settings.coalesceNanos =
@@ -422,8 +427,8 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
         }
 
         /**
-         * Sets how many platform threads may run {@linkplain EventLoop#compute computations}, TLS handshakes among them.
-         * The default is the number of processors, and at least two.
+         * Sets how many platform threads may run {@linkplain EventLoop#compute computations}, TLS handshakes among
+         * them. The default is the number of processors, and at least two.
          */
         public Builder computeThreads(int threads) {
             settings.computeThreads = Require.positive("computeThreads", threads);
@@ -443,8 +448,8 @@ public final class EventLoopGroup implements ScheduledExecutorService, Iterable<
         }
 
         /**
-         * {@return one loop that the calling thread drives} The settings for the number and the source of threads have no
-         * effect.
+         * {@return one loop that the calling thread drives} The settings for the number and the source of threads have
+         * no effect.
          *
          * @throws IllegalStateException on a virtual thread, as a transport may tie a loop to one thread of the system
          * @throws UncheckedIOException if the system refuses what a loop needs

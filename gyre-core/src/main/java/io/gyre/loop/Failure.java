@@ -9,8 +9,8 @@ final class Failure {
     private final boolean interrupts;
 
     /**
-     * Null for a cancellation whose cause nobody has asked for. Most are of timeouts, which nobody looks at again, and a
-     * stack trace costs many times what the rest of a cancellation does.
+     * Null for a cancellation whose cause nobody has asked for. Most are of timeouts, which nobody looks at again, and
+     * a stack trace costs many times what the rest of a cancellation does.
      */
     private @Nullable Throwable cause;
 

@@ -10,7 +10,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes futures from other futures. Each step is a listener, and so a task of its own that starts on an empty stack. */
+/**
+ * Makes futures from other futures. Each step is a listener, and so a task of its own that starts on an empty stack.
+ */
 final class Futures {
     private Futures() {}
 

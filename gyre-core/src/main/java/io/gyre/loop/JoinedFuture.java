@@ -9,7 +9,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A JDK future that, like the stages made from it, refuses to wait on a loop and drives a simulation or a manual loop when it waits. */
+/**
+ * A JDK future that, like the stages made from it, refuses to wait on a loop and drives a simulation or a manual loop
+ * when it waits.
+ */
 final class JoinedFuture<T extends @Nullable Object> extends CompletableFuture<T> {
     private final LoopCore core;
 

@@ -10,22 +10,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A result that comes later, with listeners that run on a loop. It completes once. Any thread may call any method, but
- * {@link #sync()} and {@code get} throw {@link IllegalStateException} rather than wait on a loop, since a loop that waits
- * serves nobody, and may be the very one that has the work to do.
+ * {@link #sync()} and {@code get} throw {@link IllegalStateException} rather than wait on a loop, since a loop that
+ * waits serves nobody, and may be the very one that has the work to do.
  *
  * <p>{@link #map}, {@link #flatMap}, {@link #recover} and {@link #recoverWith} each make a new future of the same loop.
  * Their function runs as a listener does, so a chain of any length needs no stack, and whatever it throws fails the new
- * future. Cancelling the new future, or timing it out, does the same to the one that it is waiting for, and its function
- * is then never called. A result that had just arrived is dropped by that, so if the result needs closing, as a
- * connection does, call {@link #orTimeout} before these methods and not after them.
+ * future. Cancelling the new future, or timing it out, does the same to the one that it is waiting for, and its
+ * function is then never called. A result that had just arrived is dropped by that, so if the result needs closing, as
+ * a connection does, call {@link #orTimeout} before these methods and not after them.
  *
  * @param <T> the result's type
  */
 public sealed interface LoopFuture<T extends @Nullable Object> extends Future<T> permits Promise {
     /**
      * Waits, and returns the result or throws the cause. An {@link IOException}, a {@link RuntimeException} or an
-     * {@link Error} is thrown as it is, with the caller's frames added to the end of its stack trace. Any other, such as
-     * the {@link java.util.concurrent.TimeoutException} of {@link #orTimeout}, is thrown inside a
+     * {@link Error} is thrown as it is, with the caller's frames added to the end of its stack trace. Any other, such
+     * as the {@link java.util.concurrent.TimeoutException} of {@link #orTimeout}, is thrown inside a
      * {@link java.util.concurrent.CompletionException}.
      *
      * @throws IllegalStateException if this is unfinished and the caller is on a loop
@@ -48,15 +48,16 @@ public sealed interface LoopFuture<T extends @Nullable Object> extends Future<T>
     /**
      * Cancels this, unless it is complete or stands for something that cannot be called off, such as a loop's end.
      *
-     * @param mayInterruptIfRunning whether to interrupt a {@linkplain EventLoop#blocking blocking call}; a loop is never
-     *     interrupted
+     * @param mayInterruptIfRunning whether to interrupt a {@linkplain EventLoop#blocking blocking call}; a loop is
+     *     never interrupted
      */
     @Override
     boolean cancel(boolean mayInterruptIfRunning);
 
     /**
-     * {@return a future that completes as this one does, or with a {@link java.util.concurrent.TimeoutException}} If this
-     * one can be cancelled, the timeout fails it too, which calls off its work, and so does cancelling the new one.
+     * {@return a future that completes as this one does, or with a {@link java.util.concurrent.TimeoutException}} If
+     * this one can be cancelled, the timeout fails it too, which calls off its work, and so does cancelling the new
+     * one.
      */
     LoopFuture<T> orTimeout(Duration timeout);
 
@@ -64,8 +65,8 @@ public sealed interface LoopFuture<T extends @Nullable Object> extends Future<T>
     <U extends @Nullable Object> LoopFuture<U> map(Function<? super T, ? extends U> function);
 
     /**
-     * {@return a future that completes as the one that the function makes from this one's result} That one may belong to
-     * any loop. A failure passes through.
+     * {@return a future that completes as the one that the function makes from this one's result} That one may belong
+     * to any loop. A failure passes through.
      */
     <U extends @Nullable Object> LoopFuture<U> flatMap(Function<? super T, ? extends LoopFuture<? extends U>> function);
 

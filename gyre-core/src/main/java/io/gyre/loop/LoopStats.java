@@ -18,7 +18,9 @@ public sealed interface LoopStats permits Snapshot {
     /** {@return the total time spent on timers, tasks and listeners} */
     Duration taskTime();
 
-    /** {@return the longest that work has recently had to wait: behind a turn, in the task queue or past its deadline} */
+    /**
+     * {@return the longest that work has recently had to wait: behind a turn, in the task queue or past its deadline}
+     */
     Duration lag();
 
     /** {@return the total of tasks run, Gyre's own included} */

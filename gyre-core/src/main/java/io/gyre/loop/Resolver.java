@@ -7,6 +7,8 @@ import java.util.concurrent.CompletionStage;
 /** Turns host names into addresses, in place of the JDK's resolver. */
 @FunctionalInterface
 public interface Resolver {
-    /** {@return the host's addresses, best first} Called on a loop, so it must not block; any thread may complete it. */
+    /**
+     * {@return the host's addresses, best first} Called on a loop, so it must not block; any thread may complete it.
+     */
     CompletionStage<List<InetAddress>> resolve(String host);
 }

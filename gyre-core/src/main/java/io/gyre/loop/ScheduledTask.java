@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's timer. Most are timeouts that get cancelled and that nobody waits for, so each is one small object, and has a
- * promise only once there is a waiter, a result or a failure to keep.
+ * A user's timer. Most are timeouts that get cancelled and that nobody waits for, so each is one small object, and has
+ * a promise only once there is a waiter, a result or a failure to keep.
  */
 abstract class ScheduledTask<V extends @Nullable Object> extends Timer implements ScheduledFuture<V> {
     private static final Object CANCELLED = new Object();

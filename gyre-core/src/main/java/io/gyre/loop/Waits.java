@@ -14,8 +14,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The methods of an executor service that wait, for loops and groups alike. The JDK's would block a loop, and would wait
- * for a simulation in place of driving it.
+ * The methods of an executor service that wait, for loops and groups alike. The JDK's would block a loop, and would
+ * wait for a simulation in place of driving it.
  */
 final class Waits {
     /** How long a thread gets to exit after its loop has ended. Only a slow listener of that end can delay it. */

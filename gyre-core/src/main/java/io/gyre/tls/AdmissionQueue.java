@@ -6,19 +6,22 @@ import java.util.SequencedSet;
 /**
  * Admits a bounded number of one loop's handshakes, and keeps the rest waiting.
  *
- * <p>It admits the oldest and the newest in turn. In order of arrival alone, a newcomer would wait for a whole crowd that
- * came to stall, and under lasting overload only clients that had already given up would be served.
+ * <p>It admits the oldest and the newest in turn. In order of arrival alone, a newcomer would wait for a whole crowd
+ * that came to stall, and under lasting overload only clients that had already given up would be served.
  *
  * <p>The lock is there for a connection that has moved to another loop since it took its ticket. Only loops take it.
  */
 final class AdmissionQueue {
     /**
      * How many hellos may be with the compute threads at once. This keeps their queue short, so a handshake that is
-     * nearly done does not wait behind a crowd of new ones, and no work is spent on a client that leaves while it waits.
+     * nearly done does not wait behind a crowd of new ones, and no work is spent on a client that leaves while it
+     * waits.
      */
     static final int MAX_STARTING = 16;
 
-    /** A hello that gets a thread of its own counts for this many, or a storm would crowd all else off the processors. */
+    /**
+     * A hello that gets a thread of its own counts for this many, or a storm would crowd all else off the processors.
+     */
     static final int OWN_THREAD_WEIGHT = MAX_STARTING / 2;
 
     private enum Phase {

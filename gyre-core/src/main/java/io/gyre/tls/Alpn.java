@@ -42,7 +42,9 @@ public final class Alpn {
         return new Alpn(more, fallback);
     }
 
-    /** {@return this choice with a pipeline for when none of its protocols is agreed} Without one, the channel closes. */
+    /**
+     * {@return this choice with a pipeline for when none of its protocols is agreed} Without one, the channel closes.
+     */
     public <W> Alpn otherwise(Initializer<Buffer, Buffer, W> pipeline) {
         return new Alpn(pipelines, requireNonNull(pipeline, "pipeline"));
     }
@@ -53,8 +55,9 @@ public final class Alpn {
     }
 
     /**
-     * Ends a pipeline that has a TLS stage. After the handshake it is upgraded to the chosen one, whose handler gets its
-     * own typed channel in {@link Handler#onOpen}. The channel returned here then takes no writes, but can still close.
+     * Ends a pipeline that has a TLS stage. After the handshake it is upgraded to the chosen one, whose handler gets
+     * its own typed channel in {@link Handler#onOpen}. The channel returned here then takes no writes, but can still
+     * close.
      */
     public Channel<Buffer> choose(Pipeline<Buffer, Buffer> pipeline) {
         return pipeline.handle(new ProtocolSwitch(pipeline.position()));

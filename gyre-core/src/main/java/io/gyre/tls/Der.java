@@ -8,7 +8,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** One value in DER, the encoding of keys and certificates, for the few structures that the JDK has no public API for. */
+/**
+ * One value in DER, the encoding of keys and certificates, for the few structures that the JDK has no public API for.
+ */
 final class Der {
     static final int INTEGER = 0x02;
     static final int BIT_STRING = 0x03;

@@ -37,8 +37,8 @@ final class Engines {
     private final SSLContext jdk;
 
     /**
-     * A server keeps the sessions of clients that name no server apart, because the JDK would let such a client resume a
-     * session that was made for a name. A context of the user's cannot be copied, and serves as both.
+     * A server keeps the sessions of clients that name no server apart, because the JDK would let such a client resume
+     * a session that was made for a name. A context of the user's cannot be copied, and serves as both.
      */
     private final SSLContext jdkWithoutServerName;
 

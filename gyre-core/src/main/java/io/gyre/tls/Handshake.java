@@ -41,7 +41,9 @@ final class Handshake {
         ENDED
     }
 
-    /** The peer's clock stands still during each step, so without this a stream of tiny records could go on for ever. */
+    /**
+     * The peer's clock stands still during each step, so without this a stream of tiny records could go on for ever.
+     */
     private static final int MAX_RECORDS = 1024;
 
     /** How long a peer may take in all before its place can go to a handshake that waits. */

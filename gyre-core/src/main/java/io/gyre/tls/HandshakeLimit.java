@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.WeakHashMap;
 
 /**
- * How many handshakes one server may have under way in a group. Each loop gets an equal share and a queue of its own, so
- * a loop that is held up or dead takes no places from the others. Thread-safe.
+ * How many handshakes one server may have under way in a group. Each loop gets an equal share and a queue of its own,
+ * so a loop that is held up or dead takes no places from the others. Thread-safe.
  */
 final class HandshakeLimit {
     /** A handshake holds about 20 KiB of heap, and a peer can make it buffer a message of 32 KiB besides. */

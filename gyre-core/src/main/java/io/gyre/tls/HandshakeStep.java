@@ -6,7 +6,9 @@ import io.gyre.tls.internal.Handshaker.Progress;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a handshaker some of the peer's records, and carries what came of it back to the loop. One thread at a time. */
+/**
+ * Gives a handshaker some of the peer's records, and carries what came of it back to the loop. One thread at a time.
+ */
 final class HandshakeStep {
     private final Handshaker handshaker;
     private final Buffer input;

@@ -21,7 +21,9 @@ final class HostNames {
 
     private HostNames() {}
 
-    /** Returns, in lower case, the DNS names among the alternative names, or else the common name if that is a host's. */
+    /**
+     * Returns, in lower case, the DNS names among the alternative names, or else the common name if that is a host's.
+     */
     static Set<String> of(X509Certificate certificate) throws CertificateParsingException {
         Collection<List<?>> alternatives = certificate.getSubjectAlternativeNames();
         Set<String> names = alternatives == null

@@ -61,8 +61,9 @@ public final class Identity {
     }
 
     /**
-     * {@return a new key with a certificate that it has signed itself, for tests and development} It is valid for a year,
-     * for a server or a client, and cannot certify others. A peer accepts it with {@code Trust.of(identity.chain())}.
+     * {@return a new key with a certificate that it has signed itself, for tests and development} It is valid for a
+     * year, for a server or a client, and cannot certify others. A peer accepts it with
+     * {@code Trust.of(identity.chain())}.
      *
      * @param hosts the names, wildcards and IP addresses that it is for; with none, localhost, 127.0.0.1 and ::1
      * @throws IllegalArgumentException if a host is none of those

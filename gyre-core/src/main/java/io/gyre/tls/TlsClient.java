@@ -16,8 +16,8 @@ import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's side of TLS, for any number of connections. It verifies each server's chain and host name. Any thread may
- * use it, unless a method says otherwise. A rotation applies to new connections, and leaves open ones alone.
+ * The client's side of TLS, for any number of connections. It verifies each server's chain and host name. Any thread
+ * may use it, unless a method says otherwise. A rotation applies to new connections, and leaves open ones alone.
  */
 public final class TlsClient {
     private final Credentials credentials;
@@ -143,8 +143,8 @@ public final class TlsClient {
         }
 
         /**
-         * Sets how long a handshake may wait for the server in all. A key manager or trust manager that waits is allowed
-         * as long again. It is 10 s by default.
+         * Sets how long a handshake may wait for the server in all. A key manager or trust manager that waits is
+         * allowed as long again. It is 10 s by default.
          */
         public Builder handshakeTimeout(Duration timeout) {
             settings = settings.withHandshakeTimeout(timeout);

@@ -286,7 +286,9 @@ final class TlsConnection implements Handshake.Listener {
         }
     }
 
-    /** Sends the alert that the engine has ready, if any. It never sends close_notify, which would claim a clean end. */
+    /**
+     * Sends the alert that the engine has ready, if any. It never sends close_notify, which would claim a clean end.
+     */
     private void engineFailed(Exception cause) {
         if (mayEncrypt()) {
             // The session of a connection that has failed must not be resumed.

@@ -59,8 +59,8 @@ public final class TlsServer {
     }
 
     /**
-     * Starts TLS on a live channel. Earlier writes, such as the go-ahead, leave as plaintext. If the peer has sent bytes
-     * that are still unread, the channel closes instead. On the loop only, while handling the request to start.
+     * Starts TLS on a live channel. Earlier writes, such as the go-ahead, leave as plaintext. If the peer has sent
+     * bytes that are still unread, the channel closes instead. On the loop only, while handling the request to start.
      *
      * @return the handshake
      */
@@ -157,8 +157,8 @@ public final class TlsServer {
 
         /**
          * Sets how long a handshake may wait for the client in all. The time that this side takes, at work or waiting
-         * its turn, does not count, but a key manager or trust manager that waits is allowed as long again. It is 10 s by
-         * default.
+         * its turn, does not count, but a key manager or trust manager that waits is allowed as long again. It is 10 s
+         * by default.
          */
         public Builder handshakeTimeout(Duration timeout) {
             settings = settings.withHandshakeTimeout(timeout);

@@ -40,8 +40,8 @@ public final class TlsSession {
     }
 
     /**
-     * {@return the certificates that the peer sent; empty if a client showed none} The first is its own, and was verified.
-     * Base no decision on the others, as a peer can add any.
+     * {@return the certificates that the peer sent; empty if a client showed none} The first is its own, and was
+     * verified. Base no decision on the others, as a peer can add any.
      */
     public List<X509Certificate> peerCertificates() {
         try {

@@ -16,8 +16,8 @@ import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The authorities that a peer's chain must lead to. It is immutable, and any thread may use it; make it off the loop, as
- * that reads files.
+ * The authorities that a peer's chain must lead to. It is immutable, and any thread may use it; make it off the loop,
+ * as that reads files.
  */
 public final class Trust {
     /** A purpose is missing only if a PEM file's own settings rule it out for every certificate. */

@@ -3,7 +3,8 @@ package io.gyre.transport;
 import java.time.Duration;
 
 /**
- * What the kernel knows of a TCP connection at one moment, from {@link TransportOptions#TCP_INFO}. Any thread may use it.
+ * What the kernel knows of a TCP connection at one moment, from {@link TransportOptions#TCP_INFO}. Any thread may use
+ * it.
  *
  * @param rtt the smoothed round-trip time
  * @param rttVariation its mean deviation

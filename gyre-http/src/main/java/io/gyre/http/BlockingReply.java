@@ -27,8 +27,8 @@ final class BlockingReply {
     }
 
     /**
-     * Takes the call out of the queue, or clients that ask and leave could grow that without bound. One that has begun is
-     * left to finish, since its response may have a body whose producer must be told.
+     * Takes the call out of the queue, or clients that ask and leave could grow that without bound. One that has begun
+     * is left to finish, since its response may have a body whose producer must be told.
      */
     void dropUnlessBegun() {
         if (decided.compareAndSet(false, true)) {

@@ -17,8 +17,8 @@ import java.nio.file.attribute.BasicFileAttributes;
  *
  * <p>Bytes and files can be read and sent any number of times. A stream, which is what a {@link BodyWriter} makes and
  * what a peer's body is, goes to one consumer: give it to another message, or call one of {@link #readAll}, {@link
- * #reader}, {@link #asInputStream} and {@link #discard}. A second consumer gets an {@link IllegalStateException}. A stream
- * flows only as fast as it is read.
+ * #reader}, {@link #asInputStream} and {@link #discard}. A second consumer gets an {@link IllegalStateException}. A
+ * stream flows only as fast as it is read.
  *
  * <p>Futures belong to the loop that received the body, or to its writer's. Bytes and files that you made have no loop,
  * so they use the caller's, and elsewhere only {@link #asInputStream} can read them.
@@ -57,8 +57,8 @@ public abstract sealed class Body permits BytesBody, FileBody, StreamBody, Parts
     }
 
     /**
-     * {@return a body of part of a file, which is sent as {@link io.gyre.channel.Channel#sendFile} sends it} If the file
-     * then proves unreadable or too short, the connection is aborted.
+     * {@return a body of part of a file, which is sent as {@link io.gyre.channel.Channel#sendFile} sends it} If the
+     * file then proves unreadable or too short, the connection is aborted.
      */
     public static Body file(Path file, long offset, long length) {
         if (offset < 0 || length < 0 || offset + length < 0) {
@@ -78,8 +78,9 @@ public abstract sealed class Body permits BytesBody, FileBody, StreamBody, Parts
     }
 
     /**
-     * {@return a stand-in for a body that passes through the {@linkplain HttpCodecs codecs} as {@link Content} behind its
-     * head} It cannot be read.
+     * {@return a stand-in for a body that passes through the {@linkplain HttpCodecs codecs} as {@link Content} behind
+     * its head}
+     * It cannot be read.
      *
      * @param length the number of bytes, or {@link #UNKNOWN_LENGTH}
      */

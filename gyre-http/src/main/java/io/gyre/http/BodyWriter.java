@@ -53,8 +53,8 @@ public final class BodyWriter {
     }
 
     /**
-     * {@return a future that succeeds when the reader has taken the whole body, and fails as soon as it never will} So a
-     * producer that writes seldom can learn that the peer has gone.
+     * {@return a future that succeeds when the reader has taken the whole body, and fails as soon as it never will} So
+     * a producer that writes seldom can learn that the peer has gone.
      */
     public LoopFuture<@Nullable Void> whenConsumed() {
         return body.whenConsumed();

@@ -28,8 +28,8 @@ public final class CallOptions {
     }
 
     /**
-     * {@return these options with a listener for interim responses, such as 100 and 103} It runs on the loop of the call's
-     * future, ahead of that future's listeners.
+     * {@return these options with a listener for interim responses, such as 100 and 103} It runs on the loop of the
+     * call's future, ahead of that future's listeners.
      */
     public CallOptions withInterimListener(Consumer<? super Response> listener) {
         return new CallOptions(timeout, requireNonNull(listener, "listener"));

@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of a client: it finds a connection for its request, and decides whether to try another. It passes from loop to
- * loop through futures, so only one thread works on it at a time.
+ * One call of a client: it finds a connection for its request, and decides whether to try another. It passes from loop
+ * to loop through futures, so only one thread works on it at a time.
  */
 final class ClientCall {
     private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE");

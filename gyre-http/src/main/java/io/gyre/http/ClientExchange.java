@@ -123,7 +123,9 @@ final class ClientExchange {
 
     // The response.
 
-    /** Takes all that it can before it pauses, so that a response that has arrived whole survives whatever follows it. */
+    /**
+     * Takes all that it can before it pauses, so that a response that has arrived whole survives whatever follows it.
+     */
     void receive(Buffer in) {
         if (state == State.RECEIVED) {
             abort(unasked());

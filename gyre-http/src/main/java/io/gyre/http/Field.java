@@ -2,7 +2,9 @@ package io.gyre.http;
 
 import java.util.Arrays;
 
-/** The header fields that the protocol itself acts on, as bits. A head notes them as it is parsed, to spare searches. */
+/**
+ * The header fields that the protocol itself acts on, as bits. A head notes them as it is parsed, to spare searches.
+ */
 final class Field {
     static final int HOST = 1;
     static final int DATE = 1 << 1;

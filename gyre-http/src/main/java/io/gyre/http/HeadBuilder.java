@@ -3,8 +3,8 @@ package io.gyre.http;
 import io.gyre.buffer.Buffer;
 
 /**
- * Gathers a head in an array, so that it goes to a buffer in one write. Each write to a buffer brings its checks and its
- * way of growing along, and a dozen of them made a response both slower and much slower to compile.
+ * Gathers a head in an array, so that it goes to a buffer in one write. Each write to a buffer brings its checks and
+ * its way of growing along, and a dozen of them made a response both slower and much slower to compile.
  */
 final class HeadBuilder {
     /** Room for a version, the longest status line, and the fields that are added to a message's own. */

@@ -139,8 +139,8 @@ public final class Headers {
     }
 
     /**
-     * {@return the elements of the comma-separated lists in all the fields with this name} A comma between double quotes
-     * separates nothing, and empty elements are left out.
+     * {@return the elements of the comma-separated lists in all the fields with this name} A comma between double
+     * quotes separates nothing, and empty elements are left out.
      */
     public List<String> elements(String name) {
         List<String> elements = new ArrayList<>();

@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>A call's futures belong to the caller's loop, if the caller is on one, and cancelling the call ends its request. Any
- * status is a success. A call fails with a {@link ClientException}, with a {@link BadMessageException} if the response is
- * malformed, or with whatever made the request's body fail.
+ * <p>A call's futures belong to the caller's loop, if the caller is on one, and cancelling the call ends its request.
+ * Any status is a success. A call fails with a {@link ClientException}, with a {@link BadMessageException} if the
+ * response is malformed, or with whatever made the request's body fail.
  *
- * <p>An idempotent request is sent once more if a reused connection ends before any of its response has come, unless its
- * body is a stream that has been read from. Nothing else is ever sent twice, and no redirect is followed.
+ * <p>An idempotent request is sent once more if a reused connection ends before any of its response has come, unless
+ * its body is a stream that has been read from. Nothing else is ever sent twice, and no redirect is followed.
  */
 public final class HttpClient implements AutoCloseable {
     private final EventLoopGroup group;
@@ -67,8 +67,8 @@ public final class HttpClient implements AutoCloseable {
     }
 
     /**
-     * {@return a future of the response with its whole body in memory, and without trailers} The timeout covers all of it.
-     * A body past {@link HttpLimits#maxWholeBodyBytes()} is a {@link io.gyre.channel.LimitExceededException}.
+     * {@return a future of the response with its whole body in memory, and without trailers} The timeout covers all of
+     * it. A body past {@link HttpLimits#maxWholeBodyBytes()} is a {@link io.gyre.channel.LimitExceededException}.
      *
      * @throws IllegalArgumentException if the request is one for {@link #upgrade}
      * @throws IllegalStateException if the request's body is a stream that has a consumer already
@@ -84,8 +84,8 @@ public final class HttpClient implements AutoCloseable {
     }
 
     /**
-     * {@return a future of the response as soon as its head has arrived} Its body is a stream, which you must read, pass on
-     * or discard. The timeout ends at the head, and leaves out the time that a request's body takes to send.
+     * {@return a future of the response as soon as its head has arrived} Its body is a stream, which you must read,
+     * pass on or discard. The timeout ends at the head, and leaves out the time that a request's body takes to send.
      *
      * @throws IllegalArgumentException if the request is one for {@link #upgrade}
      * @throws IllegalStateException if the request's body is a stream that has a consumer already
@@ -101,8 +101,8 @@ public final class HttpClient implements AutoCloseable {
     }
 
     /**
-     * Asks to switch protocol, or for a tunnel. At a 101, or a 2xx to a CONNECT, the connection leaves this client and gets
-     * a new pipeline. Any other response is given as by {@link #send}.
+     * Asks to switch protocol, or for a tunnel. At a 101, or a 2xx to a CONNECT, the connection leaves this client and
+     * gets a new pipeline. Any other response is given as by {@link #send}.
      *
      * @param request a CONNECT, or one with an {@code Upgrade} header, to which {@code Connection: Upgrade} is added
      * @throws IllegalArgumentException if the request is neither, or has a body
@@ -146,8 +146,8 @@ public final class HttpClient implements AutoCloseable {
     }
 
     /**
-     * Refuses new calls, finishes those that were made, bodies included, and closes the connections. What remains at the
-     * timeout fails. Upgraded connections are left alone.
+     * Refuses new calls, finishes those that were made, bodies included, and closes the connections. What remains at
+     * the timeout fails. Upgraded connections are left alone.
      *
      * @return a future that succeeds when every connection has closed
      */
@@ -190,7 +190,9 @@ public final class HttpClient implements AutoCloseable {
             return this;
         }
 
-        /** Sets the timeout of a call that names none, which includes its wait for a connection. It is 30 s by default. */
+        /**
+         * Sets the timeout of a call that names none, which includes its wait for a connection. It is 30 s by default.
+         */
         public Builder timeout(Duration timeout) {
             this.timeout = CallOptions.checkTimeout(timeout);
             return this;
@@ -208,7 +210,9 @@ public final class HttpClient implements AutoCloseable {
             return this;
         }
 
-        /** Connects to this address, such as a Unix domain socket. The origin still names the server for Host and TLS. */
+        /**
+         * Connects to this address, such as a Unix domain socket. The origin still names the server for Host and TLS.
+         */
         public Builder connectTo(SocketAddress address) {
             this.address = requireNonNull(address, "address");
             return this;

@@ -9,8 +9,8 @@ final class OnLoop {
     private OnLoop() {}
 
     /**
-     * Runs a step now if this is the loop, or else there. It goes as a listener, since those are never rejected, and run
-     * in place once the loop has ended.
+     * Runs a step now if this is the loop, or else there. It goes as a listener, since those are never rejected, and
+     * run in place once the loop has ended.
      */
     static void run(EventLoop loop, Runnable step) {
         if (loop.inEventLoop()) {

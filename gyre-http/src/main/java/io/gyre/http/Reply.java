@@ -26,7 +26,10 @@ public sealed interface Reply permits Response, Replies.Later, Replies.Staged, R
         return new Replies.Staged(requireNonNull(reply, "reply"));
     }
 
-    /** {@return a reply from code that may block, which runs as {@link io.gyre.loop.EventLoop#blocking} runs a call} If the connection closes while the call waits for a thread, it never runs. */
+    /**
+     * {@return a reply from code that may block, which runs as {@link io.gyre.loop.EventLoop#blocking} runs a call} If
+     * the connection closes while the call waits for a thread, it never runs.
+     */
     static Reply blocking(Callable<? extends Reply> reply) {
         return new Replies.Blocking(requireNonNull(reply, "reply"));
     }

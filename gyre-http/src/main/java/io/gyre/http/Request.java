@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request: a method, a target, headers and a body. Immutable, so any thread may use it, though a streamed {@link Body}
- * can be read only once.
+ * A request: a method, a target, headers and a body. Immutable, so any thread may use it, though a streamed
+ * {@link Body} can be read only once.
  */
 public final class Request implements RequestPart {
     private final String method;
@@ -75,8 +75,8 @@ public final class Request implements RequestPart {
     }
 
     /**
-     * {@return the target's path, still percent-encoded and with any {@code ..} left in} That of an absolute URI with no
-     * path is "/", and that of a CONNECT is empty.
+     * {@return the target's path, still percent-encoded and with any {@code ..} left in} That of an absolute URI with
+     * no path is "/", and that of a CONNECT is empty.
      */
     public String path() {
         if (isConnect()) {
@@ -93,7 +93,10 @@ public final class Request implements RequestPart {
         return mark == targetTo ? null : Syntax.string(line, mark + 1, targetTo);
     }
 
-    /** {@return the host and any port that the request is for: the target's if it has them, or else {@code Host}, or null} */
+    /**
+     * {@return the host and any port that the request is for: the target's if it has them, or else {@code Host}, or
+     * null}
+     */
     public @Nullable String authority() {
         if (isConnect()) {
             return target();

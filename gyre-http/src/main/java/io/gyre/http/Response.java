@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A response: a status, headers and a body. Immutable, so any thread may use it, and one constant can answer many
- * requests unless its {@link Body} is streamed. A reason phrase means nothing, so none is kept, and the usual one is sent.
+ * requests unless its {@link Body} is streamed. A reason phrase means nothing, so none is kept, and the usual one is
+ * sent.
  */
 public final class Response implements Reply, ResponsePart {
     private static final Headers TEXT = Headers.of("Content-Type", "text/plain; charset=utf-8");

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Times what a server's connection is waiting for. For its loop.
  *
- * <p>A channel's own timeouts take several hundred bytes, which an idle connection should not hold. So this has one plain
- * timer of the loop, which traffic never moves: when it fires, it compares the times and starts again. The channel's
- * timers come in only to judge a peer, as they look at the socket first.
+ * <p>A channel's own timeouts take several hundred bytes, which an idle connection should not hold. So this has one
+ * plain timer of the loop, which traffic never moves: when it fires, it compares the times and starts again. The
+ * channel's timers come in only to judge a peer, as they look at the socket first.
  */
 final class ServerClock implements Runnable {
     /** What the client owes. */

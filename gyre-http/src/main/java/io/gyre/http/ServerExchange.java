@@ -213,7 +213,9 @@ final class ServerExchange implements Exchange {
         }
     }
 
-    /** The failure of this request's body, if that is what an error comes from. Another body's is none of the client's. */
+    /**
+     * The failure of this request's body, if that is what an error comes from. Another body's is none of the client's.
+     */
     private @Nullable Throwable bodyFailureIn(Throwable error) {
         Throwable failure = receiver == null ? null : receiver.body().failure();
         Throwable cause = error;

@@ -21,8 +21,8 @@ public record Upgrade<W>(Response response, @Nullable Channel<W> channel) {
     @FunctionalInterface
     public interface Initializer<W> {
         /**
-         * {@return the new channel} The pipeline keeps TLS, and starts with any bytes that came behind the head. To reject
-         * the head, throw: the connection is aborted, and the call fails with what was thrown.
+         * {@return the new channel} The pipeline keeps TLS, and starts with any bytes that came behind the head. To
+         * reject the head, throw: the connection is aborted, and the call fails with what was thrown.
          */
         Channel<W> build(Response head, Pipeline<Buffer, Buffer> pipeline) throws Exception;
     }

@@ -7,7 +7,9 @@ import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers a body into one value. Memory grows with the bytes that come, and never by a length that was only declared. */
+/**
+ * Gathers a body into one value. Memory grows with the bytes that come, and never by a length that was only declared.
+ */
 final class WholeRead {
     private final Promise<Bytes> whole;
     private final BodyReader reader;

@@ -1,4 +1,6 @@
-/** Publishes each loop's {@link io.gyre.loop.LoopStats} through Micrometer. See {@link io.gyre.micrometer.GyreMetrics}. */
+/**
+ * Publishes each loop's {@link io.gyre.loop.LoopStats} through Micrometer. See {@link io.gyre.micrometer.GyreMetrics}.
+ */
 @NullMarked
 package io.gyre.micrometer;
 

@@ -14,7 +14,9 @@ import java.nio.channels.UnresolvedAddressException;
 import java.nio.channels.UnsupportedAddressTypeException;
 import org.jspecify.annotations.Nullable;
 
-/** Converts addresses between Netty's users and the drivers, and refuses bad ones with the exceptions of Netty's NIO. */
+/**
+ * Converts addresses between Netty's users and the drivers, and refuses bad ones with the exceptions of Netty's NIO.
+ */
 final class Addresses {
     /** How a path of Netty's begins that is a name in Linux's abstract namespace. */
     private static final String ABSTRACT = "\0";
@@ -66,7 +68,9 @@ final class Addresses {
         };
     }
 
-    /** The address that a connect reached. The given one is preferred, as it has the host name for SNI and {@code Host}. */
+    /**
+     * The address that a connect reached. The given one is preferred, as it has the host name for SNI and {@code Host}.
+     */
     static @Nullable SocketAddress peer(@Nullable SocketAddress given, @Nullable SocketAddress actual) {
         return given != null && given.equals(actual) ? given : inClassOf(given, actual);
     }

@@ -13,7 +13,9 @@ import io.netty.channel.EventLoop;
 import java.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** The channel that a stage's Netty handlers see. It has no socket: what leaves either end of its pipeline is reported. */
+/**
+ * The channel that a stage's Netty handlers see. It has no socket: what leaves either end of its pipeline is reported.
+ */
 final class CodecChannel extends AbstractChannel {
     /** Hears what leaves the pipeline. */
     interface Listener {

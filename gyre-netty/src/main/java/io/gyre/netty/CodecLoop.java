@@ -14,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The event loop that a stage's Netty handlers see. It runs only inside the stage's callbacks, so it needs no thread and
- * works in the simulator, and a call from anywhere else comes back as such a callback.
+ * The event loop that a stage's Netty handlers see. It runs only inside the stage's callbacks, so it needs no thread
+ * and works in the simulator, and a call from anywhere else comes back as such a callback.
  */
 final class CodecLoop extends AbstractEventLoop {
     private final Executor callbacks;

@@ -47,8 +47,8 @@ final class CodecSession<I> implements CodecChannel.Listener {
     private final CodecInput input;
 
     /**
-     * The encoded parts of a user's message. They wait here, so that a message that fails half way sends nothing, and so
-     * that a layer below makes one frame of them.
+     * The encoded parts of a user's message. They wait here, so that a message that fails half way sends nothing, and
+     * so that a layer below makes one frame of them.
      */
     private final Buffer output;
 

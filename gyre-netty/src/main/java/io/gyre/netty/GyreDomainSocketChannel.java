@@ -7,9 +7,9 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 
 /**
- * A Unix domain connection for a {@link GyreEventLoopGroup}. It takes the JDK's {@link java.net.UnixDomainSocketAddress}
- * or Netty's {@code DomainSocketAddress}, and reports addresses in the class that it, or its listener, was given. Any
- * thread may call it.
+ * A Unix domain connection for a {@link GyreEventLoopGroup}. It takes the JDK's
+ * {@link java.net.UnixDomainSocketAddress} or Netty's {@code DomainSocketAddress}, and reports addresses in the class
+ * that it, or its listener, was given. Any thread may call it.
  */
 public final class GyreDomainSocketChannel extends StreamChannel implements DuplexChannel {
     private final DomainConfig config = new DomainConfig(this);

@@ -24,8 +24,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
 /**
- * A Netty event loop group whose loops are Gyre's. It takes this package's channels, and {@link #gyre()} runs native Gyre
- * code on the same threads. Any thread may call any method.
+ * A Netty event loop group whose loops are Gyre's. It takes this package's channels, and {@link #gyre()} runs native
+ * Gyre code on the same threads. Any thread may call any method.
  */
 public final class GyreEventLoopGroup extends AbstractEventLoopGroup {
     /** The names that the JDK gives a platform thread and a virtual one by default. */
@@ -46,15 +46,17 @@ public final class GyreEventLoopGroup extends AbstractEventLoopGroup {
         this(threads == 0 ? EventLoopGroup.builder() : EventLoopGroup.builder().threads(threads));
     }
 
-    /** A group with these settings. It replaces the builder's thread factory or executor with threads that suit Netty. */
+    /**
+     * A group with these settings. It replaces the builder's thread factory or executor with threads that suit Netty.
+     */
     public GyreEventLoopGroup(EventLoopGroup.Builder builder) {
         this(builder, LoopThread::new);
     }
 
     /**
-     * A group with these settings, and threads from a factory that replaces the builder's. Netty's allocator caches work
-     * on any thread, and are quickest on a {@link FastThreadLocalThread}. A thread that the factory has
-     * not named gets its loop's name.
+     * A group with these settings, and threads from a factory that replaces the builder's. Netty's allocator caches
+     * work on any thread, and are quickest on a {@link FastThreadLocalThread}. A thread that the factory has not named
+     * gets its loop's name.
      */
     public GyreEventLoopGroup(EventLoopGroup.Builder builder, ThreadFactory threads) {
         NettyVersion.require();

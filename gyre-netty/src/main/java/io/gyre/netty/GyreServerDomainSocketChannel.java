@@ -7,8 +7,8 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 
 /**
- * A Unix domain listener for a {@link GyreEventLoopGroup}, which removes its file when it closes. Its children are {@link
- * GyreDomainSocketChannel}s, and it takes the same addresses as they do. Any thread may call it.
+ * A Unix domain listener for a {@link GyreEventLoopGroup}, which removes its file when it closes. Its children are
+ * {@link GyreDomainSocketChannel}s, and it takes the same addresses as they do. Any thread may call it.
  */
 public final class GyreServerDomainSocketChannel extends ListeningChannel implements ServerChannel {
     /** A channel that is not yet bound. */

@@ -9,8 +9,8 @@ import java.net.ProtocolFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and stay in this channel's
- * group if only one of the two groups uses NIO. Any thread may call it.
+ * A TCP listener for a {@link GyreEventLoopGroup}. Its children are {@link GyreSocketChannel}s, and stay in this
+ * channel's group if only one of the two groups uses NIO. Any thread may call it.
  */
 public final class GyreServerSocketChannel extends ListeningChannel implements ServerSocketChannel {
     /** A channel that can listen on IPv4 and, where the host has it, IPv6. */

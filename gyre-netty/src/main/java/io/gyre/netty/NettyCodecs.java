@@ -7,8 +7,8 @@ import io.gyre.channel.Stage;
 import io.netty.channel.ChannelHandler;
 
 /**
- * Netty's decoders and encoders as layers of a Gyre pipeline. They need no {@link GyreEventLoopGroup}, so they run on any
- * group and in the simulator. A layer and its handlers belong to one connection: make them in its initializer.
+ * Netty's decoders and encoders as layers of a Gyre pipeline. They need no {@link GyreEventLoopGroup}, so they run on
+ * any group and in the simulator. A layer and its handlers belong to one connection: make them in its initializer.
  *
  * <p>Nothing is retained or released. A decoded message is on the heap, and may be kept and passed to any thread. A
  * write leaves its message as it was, so one message can be written many times, and must not be changed afterwards.

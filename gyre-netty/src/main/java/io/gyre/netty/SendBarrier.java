@@ -4,9 +4,9 @@ import io.gyre.driver.StreamSocket;
 import java.util.ArrayDeque;
 
 /**
- * Keeps a close, the end of output or a deregistration behind a send that waits for the loop's batch. Handlers count on a flush having
- * reached the kernel when they go on to close. The wait is a turn or two, and never depends on the peer. For the
- * channel's loop alone.
+ * Keeps a close, the end of output or a deregistration behind a send that waits for the loop's batch. Handlers count on
+ * a flush having reached the kernel when they go on to close. The wait is a turn or two, and never depends on the peer.
+ * For the channel's loop alone.
  */
 final class SendBarrier {
     private final ArrayDeque<Runnable> steps = new ArrayDeque<>(2);

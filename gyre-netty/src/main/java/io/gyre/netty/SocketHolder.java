@@ -15,9 +15,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel's socket and its options. A new channel has no socket, since only its loop says which transport it needs, so
- * options wait here until there is one. Netty lets any thread use options: the lock keeps those calls, which touch no
- * state of the driver's, from meeting a descriptor that has been closed and reused.
+ * A channel's socket and its options. A new channel has no socket, since only its loop says which transport it needs,
+ * so options wait here until there is one. Netty lets any thread use options: the lock keeps those calls, which touch
+ * no state of the driver's, from meeting a descriptor that has been closed and reused.
  */
 final class SocketHolder {
     private final Map<SocketOption<?>, Object> chosen = new LinkedHashMap<>(4);

@@ -10,9 +10,9 @@ import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a connection's flushed messages. They stay in Netty's queue, the only one, until the kernel has taken them; what
- * is staged here is a copy of its start, or a view. Small buffers are copied together, so that many leave in one plain
- * send, and large direct ones are sent from where they are. For the channel's loop alone.
+ * Sends a connection's flushed messages. They stay in Netty's queue, the only one, until the kernel has taken them;
+ * what is staged here is a copy of its start, or a view. Small buffers are copied together, so that many leave in one
+ * plain send, and large direct ones are sent from where they are. For the channel's loop alone.
  */
 final class StreamWriter implements ChannelOutboundBuffer.MessageProcessor {
     /** From this size, a view costs less than a copy. */

@@ -8,7 +8,9 @@ import java.util.List;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.X509ExtendedTrustManager;
 
-/** Has the peer's chain and host name judged by the trust manager that the JDK's engine would ask, in place of libssl. */
+/**
+ * Has the peer's chain and host name judged by the trust manager that the JDK's engine would ask, in place of libssl.
+ */
 final class ChainVerifier {
     // libssl picks the alert by these. For an error that it has no alert for, it sends certificate_unknown.
     private static final int V_ERR_CERT_HAS_EXPIRED = 10;

@@ -3,7 +3,9 @@ package io.gyre.openssl;
 import java.util.Arrays;
 import java.util.List;
 
-/** The cipher suites of this engine, the most preferred first. All have forward secrecy and authenticated encryption. */
+/**
+ * The cipher suites of this engine, the most preferred first. All have forward secrecy and authenticated encryption.
+ */
 enum CipherSuite {
     TLS_AES_128_GCM_SHA256(0x1301, "TLS_AES_128_GCM_SHA256"),
     TLS_AES_256_GCM_SHA384(0x1302, "TLS_AES_256_GCM_SHA384"),

@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A key and its chain in libssl's form. Whatever uses them takes references of its own, so the collector frees these. */
+/**
+ * A key and its chain in libssl's form. Whatever uses them takes references of its own, so the collector frees these.
+ */
 final class NativeIdentity {
     private static final int REPLACE = 1;
 

@@ -25,7 +25,8 @@ import javax.net.ssl.SSLException;
 
 /**
  * libssl's state for one connection, with a queue in memory on each side in place of a socket. It is given no record
- * beyond the one that may end the handshake, so it never takes input that is meant for {@link Tls13Records}. One thread at a time may use it.
+ * beyond the one that may end the handshake, so it never takes input that is meant for {@link Tls13Records}. One thread
+ * at a time may use it.
  */
 final class Ssl {
     /** About what it holds in mid-handshake, when it has its buffers. */

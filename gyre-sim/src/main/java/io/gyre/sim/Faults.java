@@ -60,7 +60,9 @@ public final class Faults {
         return partitions(Duration.ZERO, Duration.ZERO).crashes(Duration.ZERO, Duration.ZERO);
     }
 
-    /** Draws from the seed all that changes timing and sizes, and turns off all that loses a connection or a datagram. */
+    /**
+     * Draws from the seed all that changes timing and sizes, and turns off all that loses a connection or a datagram.
+     */
     public Faults harmless() {
         none();
         latency = (long) dice.scale(20 * MICROSECOND, 50 * MILLISECOND);

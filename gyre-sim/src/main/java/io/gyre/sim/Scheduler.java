@@ -82,7 +82,9 @@ final class Scheduler {
         return event;
     }
 
-    /** Work takes no time, until there is so much that it may be endless. Then it must let the clock reach the limit. */
+    /**
+     * Work takes no time, until there is so much that it may be endless. Then it must let the clock reach the limit.
+     */
     long spinCost() {
         return spins < FREE_SPINS ? 0 : 1000L << Math.min((spins - FREE_SPINS) / SPINS_FOR_DOUBLING, MAX_DOUBLINGS);
     }

@@ -11,8 +11,8 @@ import java.util.random.RandomGenerator;
 
 /**
  * One run: hosts, the network between them and a virtual clock, all decided by a seed. Nothing happens until the body
- * waits, with {@code sync()}, a group's {@code close()}, {@link #runFor} or {@link #runUntil}; the clock then jumps from
- * one event to the next. Only the thread that runs the body may use it, or anything made from it.
+ * waits, with {@code sync()}, a group's {@code close()}, {@link #runFor} or {@link #runUntil}; the clock then jumps
+ * from one event to the next. Only the thread that runs the body may use it, or anything made from it.
  */
 public final class Simulation {
     private static final int EVENTS_IN_FAILURE = 40;

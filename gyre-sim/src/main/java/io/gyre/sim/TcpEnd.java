@@ -123,7 +123,9 @@ final class TcpEnd {
         transmit();
     }
 
-    /** A Unix domain socket has no acknowledgements. There it is what the peer has yet to read, which a reset discards. */
+    /**
+     * A Unix domain socket has no acknowledgements. There it is what the peer has yet to read, which a reset discards.
+     */
     int undeliveredBytes() {
         if (local instanceof InetSocketAddress || lane == null) {
             return undelivered;

@@ -16,9 +16,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JVM in which many callers share one Redis client, each with one GET in flight. The harness connects to it and sends a
- * time in milliseconds, and it answers with the number of calls that it then made. Arguments: {@code
- * gyre|lettuce|untimed TRANSPORT listeners|threads REDIS_PORT}.
+ * A JVM in which many callers share one Redis client, each with one GET in flight. The harness connects to it and sends
+ * a time in milliseconds, and it answers with the number of calls that it then made. Arguments:
+ * {@code gyre|lettuce|untimed TRANSPORT listeners|threads REDIS_PORT}.
  */
 public final class Callers {
     /** How many callers there are. */

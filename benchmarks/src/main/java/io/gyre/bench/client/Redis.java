@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 
-/** Runs {@code redis-server} on a free port of loopback. It runs under {@link Tether}, so that it ends with the harness. */
+/**
+ * Runs {@code redis-server} on a free port of loopback. It runs under {@link Tether}, so that it ends with the harness.
+ */
 public final class Redis {
     private Redis() {}
 

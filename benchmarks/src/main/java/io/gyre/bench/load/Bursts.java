@@ -19,8 +19,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
- * The load in which each UDP socket sends its next burst when the last is back. It counts datagrams. The JDK cannot send
- * a burst as one unit, so the client is Gyre's, for every server alike.
+ * The load in which each UDP socket sends its next burst when the last is back. It counts datagrams. The JDK cannot
+ * send a burst as one unit, so the client is Gyre's, for every server alike.
  */
 public record Bursts(int sockets, int datagrams, int bytes) implements Load {
     @Override

@@ -12,7 +12,9 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
-/** One 64-byte echo at a time, for JMH's GC profiler. The client allocates nothing, so what it counts is the server's. */
+/**
+ * One 64-byte echo at a time, for JMH's GC profiler. The client allocates nothing, so what it counts is the server's.
+ */
 @State(Scope.Benchmark)
 public class Garbage {
     private static final int SIZE = 64;

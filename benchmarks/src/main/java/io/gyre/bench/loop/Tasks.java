@@ -11,7 +11,9 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Threads;
 
-/** Tasks from other threads. A producer stays a bounded way ahead of the loop, so this is the rate at which they run. */
+/**
+ * Tasks from other threads. A producer stays a bounded way ahead of the loop, so this is the rate at which they run.
+ */
 @State(Scope.Benchmark)
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
 @OperationsPerInvocation(Tasks.BATCH)

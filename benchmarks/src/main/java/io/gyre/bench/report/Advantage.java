@@ -5,8 +5,8 @@ import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 
 /**
- * How many times better one contender is than another, with its 95% confidence interval. It is the geometric mean of the
- * ratios within each round, from which a slow spell of the machine cancels out. One round gives no interval.
+ * How many times better one contender is than another, with its 95% confidence interval. It is the geometric mean of
+ * the ratios within each round, from which a slow spell of the machine cancels out. One round gives no interval.
  */
 record Advantage(double ratio, double low, double high) {
     static Advantage of(Metric metric, Row subject, Row rival) {

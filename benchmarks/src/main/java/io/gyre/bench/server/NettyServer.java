@@ -30,8 +30,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Netty echo server with one loop, or with a boss and two workers. Arguments: {@code own|two|bridge TRANSPORT PIPELINE
- * [KEY_STORE ENGINE]}.
+ * A Netty echo server with one loop, or with a boss and two workers. Arguments:
+ * {@code own|two|bridge TRANSPORT PIPELINE [KEY_STORE ENGINE]}.
  */
 public final class NettyServer {
     /** Netty at its best. By default it shuns Unsafe on Java 25, and has no allocator caches on a small heap. */

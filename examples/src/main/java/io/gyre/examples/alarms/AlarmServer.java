@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Answers the line {@code ID MILLIS} with {@code ID RING} after that many milliseconds, even if it is shutting down. */
+/**
+ * Answers the line {@code ID MILLIS} with {@code ID RING} after that many milliseconds, even if it is shutting down.
+ */
 public final class AlarmServer implements Handler<String, String> {
     /** Asks a client to take its new requests elsewhere. No request has the id 0. */
     static final String GOING_AWAY = "0 GOING AWAY";

@@ -19,9 +19,10 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /**
- * One chat room, for {@code nc}. A member's first line is a name, and each later one goes to all the others. A member who
- * stops reading is dropped and holds up nobody. So is one who says nothing for five minutes; an empty line is enough.
- * {@code /who} lists the members, and {@code /ghost} closes the connections that one has left behind under one's name.
+ * One chat room, for {@code nc}. A member's first line is a name, and each later one goes to all the others. A member
+ * who stops reading is dropped and holds up nobody. So is one who says nothing for five minutes; an empty line is
+ * enough. {@code /who} lists the members, and {@code /ghost} closes the connections that one has left behind under
+ * one's name.
  */
 public final class ChatServer {
     static final Duration IDLE = Duration.ofMinutes(5);

@@ -34,8 +34,8 @@ public final class KvClient implements AutoCloseable {
     }
 
     /**
-     * Sends a command, at most once. An error from the server is a reply like any other: a {@link Value.Failure}. With no
-     * reply, the future fails with a {@link ClientException}.
+     * Sends a command, at most once. An error from the server is a reply like any other: a {@link Value.Failure}. With
+     * no reply, the future fails with a {@link ClientException}.
      */
     public LoopFuture<Value> call(String... words) {
         return client.call(Value.command(words));

@@ -28,8 +28,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A reverse proxy for one backend. It never touches a body: each is given to the next message as it is, and so flows only
- * as fast as its last reader takes it. The same goes for trailers, and for a body that waits for 100 Continue.
+ * A reverse proxy for one backend. It never touches a body: each is given to the next message as it is, and so flows
+ * only as fast as its last reader takes it. The same goes for trailers, and for a body that waits for 100 Continue.
  */
 public final class ReverseProxy implements HttpService {
     public static final String ARGUMENTS = "--backend URL " + Service.ARGUMENTS;

@@ -21,8 +21,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A SOCKS5 proxy (RFC 1928), for CONNECT without authentication. It reads raw bytes: half a message that it leaves unread
- * is there at the next call, and whatever follows the request is forwarded by the pipe.
+ * A SOCKS5 proxy (RFC 1928), for CONNECT without authentication. It reads raw bytes: half a message that it leaves
+ * unread is there at the next call, and whatever follows the request is forwarded by the pipe.
  */
 public final class SocksServer implements Handler<Buffer, Buffer> {
     private static final Duration HANDSHAKE_TIME = Duration.ofSeconds(10);

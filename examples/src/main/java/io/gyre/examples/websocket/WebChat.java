@@ -23,8 +23,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One chat room, for a browser. It serves its page at {@code /}, where the page then opens a WebSocket. A member's first
- * message is a name, and each later one goes to everybody. A member who stops reading is dropped and holds up nobody.
+ * One chat room, for a browser. It serves its page at {@code /}, where the page then opens a WebSocket. A member's
+ * first message is a name, and each later one goes to everybody. A member who stops reading is dropped and holds up
+ * nobody.
  */
 public final class WebChat implements HttpService {
     private static final WebSocketSettings SETTINGS = WebSocketSettings.DEFAULT

@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * window of a lent frame. The callers check indexes and lengths.
  *
  * <p>A chain pins at most about twice its bytes, so that a limit on bytes is also a limit on memory. Every segment is
- * filled before another is added, unless the new one is {@linkplain #worthLinking large enough} to pay for the room that
- * stays empty. Only the two ends can waste more, and {@link #compact()} and {@link #prepareSend} shrink those.
+ * filled before another is added, unless the new one is {@linkplain #worthLinking large enough} to pay for the room
+ * that stays empty. Only the two ends can waste more, and {@link #compact()} and {@link #prepareSend} shrink those.
  *
  * <p>Small messages are parsed and written several times faster in an array than in native memory. So during a batch of
- * callbacks a chain may keep its last bytes on a <em>heap scratch</em> segment, at the price of one bulk copy. A pool has
- * only a few of those, and one is never passed to another chain.
+ * callbacks a chain may keep its last bytes on a <em>heap scratch</em> segment, at the price of one bulk copy. A pool
+ * has only a few of those, and one is never passed to another chain.
  */
 public final class Chain {
     /** Below this, copying is cheaper than another segment to walk and send. */
@@ -34,7 +34,10 @@ public final class Chain {
     public @Nullable Segment last;
     public long size;
 
-    /** Whether small writes may go to a heap scratch segment. Whoever sets it must empty the chain, or call {@link #leaveHeapScratch()}. */
+    /**
+     * Whether small writes may go to a heap scratch segment. Whoever sets it must empty the chain, or call
+     * {@link #leaveHeapScratch()}.
+     */
     public boolean mayUseHeapScratch;
 
     private int preparedBytes;
@@ -209,8 +212,8 @@ public final class Chain {
     }
 
     /**
-     * The memory that this chain keeps from being freed: the capacity of its segments. A value that other chains refer to
-     * as well counts in full. It walks the segments, of which there is at most about one for each KiB.
+     * The memory that this chain keeps from being freed: the capacity of its segments. A value that other chains refer
+     * to as well counts in full. It walks the segments, of which there is at most about one for each KiB.
      */
     public long pinnedBytes() {
         long bytes = 0;

@@ -7,7 +7,9 @@ public final class Edit {
     private Edit() {}
 
     private interface Change {
-        /** Changes {@code count} bytes of a segment from {@code at} on, which follow {@code done} bytes of the range. */
+        /**
+         * Changes {@code count} bytes of a segment from {@code at} on, which follow {@code done} bytes of the range.
+         */
         void apply(Segment segment, int at, int count, int done);
     }
 

@@ -52,8 +52,8 @@ public final class MemoryBudget {
     }
 
     /**
-     * The most that a pool should allocate in one step. Each pool has a partly used slab of each size, and under a small
-     * limit or with many loops, those must not add up to much of it.
+     * The most that a pool should allocate in one step. Each pool has a partly used slab of each size, and under a
+     * small limit or with many loops, those must not add up to much of it.
      */
     public long grain() {
         return Math.max(SMALLEST_GRAIN, Long.highestOneBit(limit / 128 / pools.get()));

@@ -18,7 +18,9 @@ public final class Scan {
         }
     }
 
-    /** Walks from the nearer end, so that looking at what has just arrived does not cost more as a large frame grows. */
+    /**
+     * Walks from the nearer end, so that looking at what has just arrived does not cost more as a large frame grows.
+     */
     static Place locate(Chain chain, long index) {
         Segment segment;
         long start;

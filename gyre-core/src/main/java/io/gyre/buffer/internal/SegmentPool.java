@@ -15,7 +15,9 @@ public final class SegmentPool {
     private static final int WORKING_CACHE_BYTES = LARGEST + 2 * HEAP_SCRATCH_BYTES;
     private static final int MIN_SLAB_BYTES = 128 * 1024;
 
-    /** Each power of two from the smallest size to the largest, so that bytes always fill over half of their segment. */
+    /**
+     * Each power of two from the smallest size to the largest, so that bytes always fill over half of their segment.
+     */
     private final SizeClass[] nativeClasses = new SizeClass[classIndex(LARGEST) + 1];
 
     private final SizeClass heapScratch = new SizeClass(this, HEAP_SCRATCH_BYTES, HEAP_SCRATCH_BYTES, true);
@@ -84,7 +86,9 @@ public final class SegmentPool {
         heapCharges.charge();
     }
 
-    /** Counts against the budget what waits on the heap in no chain, such as messages, or no longer does if negative. */
+    /**
+     * Counts against the budget what waits on the heap in no chain, such as messages, or no longer does if negative.
+     */
     public void chargeOther(long bytes) {
         otherBytes += bytes;
         budget.add(bytes);

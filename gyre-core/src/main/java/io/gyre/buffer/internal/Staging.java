@@ -42,8 +42,8 @@ final class Staging {
     }
 
     /**
-     * Whether the rest of a large array should be staged now, so that the array can be freed. A value that waits in many
-     * queues is left alone until their copies together would be smaller than it.
+     * Whether the rest of a large array should be staged now, so that the array can be freed. A value that waits in
+     * many queues is left alone until their copies together would be smaller than it.
      */
     private static boolean isMostlySent(Segment segment, SegmentPool pool) {
         byte[] array = segment.array;

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * A list of chunks, each of which is filled once. A submitter claims a slot with one atomic addition, which unlike a
  * compare-and-set cannot fail, and it never waits for another thread.
  *
- * <p>A chunk's array is used again once the loop has emptied it. That is safe even if a submitter has stood still with the
- * old chunk in hand, because that chunk stays full.
+ * <p>A chunk's array is used again once the loop has emptied it. That is safe even if a submitter has stood still with
+ * the old chunk in hand, because that chunk stays full.
  */
 final class ChunkedTaskQueue implements TaskQueue {
     /** The loop's count is the middle of an array, so that submitters read nothing on its cache lines. */

@@ -5,8 +5,8 @@ import java.time.Duration;
 /**
  * Decides when a loop waits a moment, so that more reads share its next turn, as a network card does with interrupts.
  *
- * <p>A loop that only just keeps up with many peers never sleeps: each turn finds three or four reads, and what it could
- * save goes to system calls. A pause trades a little latency for that time, so it is taken only when reads queue
+ * <p>A loop that only just keeps up with many peers never sleeps: each turn finds three or four reads, and what it
+ * could save goes to system calls. A pause trades a little latency for that time, so it is taken only when reads queue
  * already, and only while every peer takes far longer than the pause to answer. Reads are judged a window at a time.
  */
 public final class Coalescing {

@@ -269,7 +269,9 @@ public final class LoopCore implements TaskRunner {
         }
     }
 
-    /** Lets a strict simulation see an error on its way to a handler's {@code onError}, where it may never be logged. */
+    /**
+     * Lets a strict simulation see an error on its way to a handler's {@code onError}, where it may never be logged.
+     */
     public void handlerFailed(Throwable cause) {
         if (simulator != null) {
             simulator.handlerFailed(cause);

@@ -77,7 +77,10 @@ final class LoopMembers {
         return !toFlush.isEmpty() || (ending && !toTell.isEmpty());
     }
 
-    /** Serves the requests made so far. Those made meanwhile wait for the next phase, or a producer could go on for ever. */
+    /**
+     * Serves the requests made so far. Those made meanwhile wait for the next phase, or a producer could go on for
+     * ever.
+     */
     void flush() {
         for (int left = toFlush.size(); left > 0; left--) {
             LoopMember member = toFlush.remove();

@@ -44,7 +44,9 @@ public final class Loops {
         return Objects.requireNonNull(access);
     }
 
-    /** Like {@link EventLoop#compute}, for work that may also wait for long, and so must not hold one of a few threads. */
+    /**
+     * Like {@link EventLoop#compute}, for work that may also wait for long, and so must not hold one of a few threads.
+     */
     public static <T> LoopFuture<T> computeOrWait(EventLoop loop, Callable<T> call) {
         return access().offLoop(loop, LoopCore.of(loop).group().computeThreads().callsThatMayWait(), call);
     }

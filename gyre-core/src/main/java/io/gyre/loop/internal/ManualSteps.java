@@ -55,8 +55,8 @@ public final class ManualSteps {
     }
 
     /**
-     * On the owner's thread, makes steps until the future is done, the time is up or the loop has ended. Returns the time
-     * that is left, in which another thread may yet complete the future.
+     * On the owner's thread, makes steps until the future is done, the time is up or the loop has ended. Returns the
+     * time that is left, in which another thread may yet complete the future.
      */
     public long stepUntil(Future<?> awaited, long timeoutNanos) throws InterruptedException {
         long start = core.nanoTime();

@@ -7,8 +7,8 @@ import javax.net.ssl.SSLException;
  * An engine's part in one handshake, with no I/O and no clock. The stage cuts the input into records, admits the
  * handshake, times the peer and decides when to close.
  *
- * <p>One thread at a time takes a step, with buffers on the heap. Its input is whole records, of which only the last can
- * end the handshake. A step that throws has appended the alert for the peer, if there is one, and is the last.
+ * <p>One thread at a time takes a step, with buffers on the heap. Its input is whole records, of which only the last
+ * can end the handshake. A step that throws has appended the alert for the peer, if there is one, and is the last.
  */
 public interface Handshaker {
     /** Where a step has left the handshake. */
@@ -31,8 +31,8 @@ public interface Handshaker {
     /**
      * Does as much of a step as is cheap enough for the loop, which may be nothing.
      *
-     * @param mayBeAlert whether the last record may be an alert. A reset often follows one, and becomes the cause of the
-     *     close unless the alert has been read by then.
+     * @param mayBeAlert whether the last record may be an alert. A reset often follows one, and becomes the cause of
+     *     the close unless the alert has been read by then.
      */
     Progress quickStep(Buffer input, boolean mayBeAlert, Buffer output) throws SSLException;
 

@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * first failure in unknown words has this class reset a connection of its own, to learn what the system calls that.
  */
 final class Resets {
-    /** The JDK's words, which also begin the C locale's for {@code ECONNRESET}, and the C locale's for {@code EPIPE}. */
+    /**
+     * The JDK's words, which also begin the C locale's for {@code ECONNRESET}, and the C locale's for {@code EPIPE}.
+     */
     private static final List<String> ENGLISH = List.of("Connection reset", "Broken pipe");
 
     /** A reset takes a moment to cross the loopback interface on some systems, and writes succeed until then. */

@@ -4,7 +4,9 @@ import static io.gyre.transport.posix.Platform.NONE;
 
 import org.jspecify.annotations.Nullable;
 
-/** Constants and sizes from the C headers. A row is Linux then macOS, and its name is the C name unless it gives one. */
+/**
+ * Constants and sizes from the C headers. A row is Linux then macOS, and its name is the C name unless it gives one.
+ */
 public enum Abi {
     AF_UNSPEC(0, 0),
     AF_UNIX(1, 1),

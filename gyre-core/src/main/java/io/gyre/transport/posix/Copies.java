@@ -29,7 +29,9 @@ public final class Copies {
         Scratch.closeDescriptor(copy);
     }
 
-    /** A non-blocking socket on a copy of a descriptor. One that does not suit the role is refused, and left as it was. */
+    /**
+     * A non-blocking socket on a copy of a descriptor. One that does not suit the role is refused, and left as it was.
+     */
     static PosixSocket socket(Sockets sockets, int number, SocketRole role) throws IOException {
         int fd = descriptor(number);
         try (Scratch scratch = new Scratch(Sockaddr.MAX_BYTES + Integer.BYTES)) {

@@ -44,7 +44,9 @@ final class DescriptorPassing implements SocketExtension, DescriptorQueues {
         return taken;
     }
 
-    /** Sends the message whose header starts the scratch memory, with all that is attached. Returns the call's result. */
+    /**
+     * Sends the message whose header starts the scratch memory, with all that is attached. Returns the call's result.
+     */
     int send(Scratch scratch, int control, PosixSocket socket) {
         if (!outgoing.isEmpty()) {
             int bytes = outgoing.size() * Integer.BYTES;
@@ -62,7 +64,9 @@ final class DescriptorPassing implements SocketExtension, DescriptorQueues {
         return result;
     }
 
-    /** Receives into a segment's room, and keeps the descriptors that came with the bytes. Returns the call's result. */
+    /**
+     * Receives into a segment's room, and keeps the descriptors that came with the bytes. Returns the call's result.
+     */
     int receive(Scratch scratch, int control, PosixSocket socket, Segment into) throws IOException {
         Messages.vector(scratch.memory, Messages.HEADER_BYTES, into.tailAddress(), into.room());
         Messages.header(scratch.memory, 0, 0, 0, scratch.address + Messages.HEADER_BYTES, 1);

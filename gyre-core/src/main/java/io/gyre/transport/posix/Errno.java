@@ -108,7 +108,9 @@ public enum Errno {
         return ECONNRESET.is(result) || EPIPE.is(result);
     }
 
-    /** Whether a failed accept concerns only a connection that died in the backlog, so the next may be tried at once. */
+    /**
+     * Whether a failed accept concerns only a connection that died in the backlog, so the next may be tried at once.
+     */
     public static boolean isTransientAcceptFailure(long result) {
         return ECONNABORTED.is(result)
                 || EINTR.is(result)

@@ -28,7 +28,9 @@ public final class Messages {
         memory.putLong(at + LENGTH, bytes);
     }
 
-    /** Writes up to {@code most} vectors for a prefix of the bytes that start at {@code first}, and returns how many. */
+    /**
+     * Writes up to {@code most} vectors for a prefix of the bytes that start at {@code first}, and returns how many.
+     */
     public static int gather(ByteBuffer memory, int at, int most, Segment first, long bytes) {
         int count = 0;
         // macOS refuses a total that does not fit an int.

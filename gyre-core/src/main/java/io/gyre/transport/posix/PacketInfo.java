@@ -9,7 +9,9 @@ import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The control messages that carry a datagram's local address: its destination as it arrives, its source as it leaves. */
+/**
+ * The control messages that carry a datagram's local address: its destination as it arrives, its source as it leaves.
+ */
 final class PacketInfo {
     /** The room for those of one datagram. A dual-stack socket gets both kinds with an IPv4 datagram. */
     static final int SPACE =

@@ -12,7 +12,9 @@ import java.nio.ByteOrder;
  * <p>A call returns the function's result, or minus its error number.
  */
 public final class Scratch implements AutoCloseable {
-    /** Zero at first, in native order, and accessed by absolute index. Unlike a segment's, its accessors link nothing. */
+    /**
+     * Zero at first, in native order, and accessed by absolute index. Unlike a segment's, its accessors link nothing.
+     */
     public final ByteBuffer memory;
 
     /** The address of index 0. */

@@ -6,13 +6,17 @@ import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** What a socket is. On Linux, all that one listening socket accepts share one of these, which keeps each of them small. */
+/**
+ * What a socket is. On Linux, all that one listening socket accepts share one of these, which keeps each of them small.
+ */
 final class SocketKind {
     /** A Unix domain listener's. */
     @Nullable
     SocketFile file;
 
-    /** Without Linux's calls a reset takes the peer's address with it, so each connection has its own kind to keep it. */
+    /**
+     * Without Linux's calls a reset takes the peer's address with it, so each connection has its own kind to keep it.
+     */
     @Nullable
     SocketAddress peer;
 

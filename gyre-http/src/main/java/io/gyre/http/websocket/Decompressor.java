@@ -44,7 +44,8 @@ final class Decompressor {
     /**
      * Takes all of a payload, and returns the message's content.
      *
-     * @param window the end of the earlier messages, which this brings up to date; null if the peer never refers to them
+     * @param window the end of the earlier messages, which this brings up to date; null if the peer never refers to
+     *     them
      */
     Bytes inflate(Buffer payload, @Nullable Buffer window, int maxBytes)
             throws ProtocolException, LimitExceededException {

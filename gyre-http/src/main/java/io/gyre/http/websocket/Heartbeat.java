@@ -6,8 +6,8 @@ import java.time.Duration;
 
 /**
  * Pings a peer that has been silent for a period, and aborts the channel if it stays silent for another. Any byte is an
- * answer. The peer is not blamed while the ping is behind output that it is still taking, while this end is not reading,
- * or for a time in which this process stood still.
+ * answer. The peer is not blamed while the ping is behind output that it is still taking, while this end is not
+ * reading, or for a time in which this process stood still.
  */
 final class Heartbeat {
     private enum State {

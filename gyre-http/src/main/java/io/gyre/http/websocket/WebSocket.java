@@ -81,8 +81,8 @@ public final class WebSocket {
     }
 
     /**
-     * Like {@link #connect(HttpClient, Request, WebSocketSettings, Initializer)}, through a default client that is made for
-     * this call. For {@code wss} that loads the system's authorities, so share a client among many connections.
+     * Like {@link #connect(HttpClient, Request, WebSocketSettings, Initializer)}, through a default client that is made
+     * for this call. For {@code wss} that loads the system's authorities, so share a client among many connections.
      *
      * @throws IllegalArgumentException if the URL is not {@code ws} or {@code wss}, or has a user or a fragment
      */
@@ -96,13 +96,14 @@ public final class WebSocket {
     }
 
     /**
-     * Opens a WebSocket to a client's server, within the client's timeout. The connection then leaves the client, and is
-     * yours to close. Besides the failures of any call, the future can fail with an {@link UpgradeRefusedException}, or
-     * with a {@link java.net.ProtocolException} if the server's 101 is wrong. Cancelling it ends the attempt.
+     * Opens a WebSocket to a client's server, within the client's timeout. The connection then leaves the client, and
+     * is yours to close. Besides the failures of any call, the future can fail with an {@link UpgradeRefusedException},
+     * or with a {@link java.net.ProtocolException} if the server's 101 is wrong. Cancelling it ends the attempt.
      *
      * @param request a GET, with any headers of your own
      * @param initializer ends the new pipeline, on the connection's loop
-     * @throws IllegalArgumentException if the request is not a GET, has a body, or has one of the handshake's own headers
+     * @throws IllegalArgumentException if the request is not a GET, has a body, or has one of the handshake's own
+     *     headers
      */
     public static <W> LoopFuture<Channel<W>> connect(
             HttpClient client,

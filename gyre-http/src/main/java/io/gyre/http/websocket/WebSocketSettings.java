@@ -75,8 +75,8 @@ public final class WebSocketSettings {
     }
 
     /**
-     * {@return the test of an {@code Origin} that is not the request's own host; by default none passes} A browser sends
-     * its cookies along for any site's page, so only this keeps other sites out. A client does not use it.
+     * {@return the test of an {@code Origin} that is not the request's own host; by default none passes} A browser
+     * sends its cookies along for any site's page, so only this keeps other sites out. A client does not use it.
      */
     public Predicate<String> otherOrigins() {
         return otherOrigins;

@@ -1,4 +1,6 @@
-/** Reactor Netty on Gyre. It needs {@code io.projectreactor.netty:reactor-netty-core}, which this module does not bring. */
+/**
+ * Reactor Netty on Gyre. It needs {@code io.projectreactor.netty:reactor-netty-core}, which this module does not bring.
+ */
 @NullMarked
 package io.gyre.netty.reactor;
 

@@ -8,8 +8,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gyre's loops for Vert.x: {@code Vertx.builder().withTransport(new GyreTransport()).build()}. Each Vert.x instance gets
- * groups of its own, and closes them. Any thread may call any method.
+ * Gyre's loops for Vert.x: {@code Vertx.builder().withTransport(new GyreTransport()).build()}. Each Vert.x instance
+ * gets groups of its own, and closes them. Any thread may call any method.
  */
 @SuppressWarnings("exports") // Requiring Vert.x transitively would make every user of this module compile against it.
 public final class GyreTransport implements Transport {
@@ -21,8 +21,8 @@ public final class GyreTransport implements Transport {
     }
 
     /**
-     * A transport that passes the builder of each group to a function: one group accepts, and one serves. The threads and
-     * their number are Vert.x's to choose.
+     * A transport that passes the builder of each group to a function: one group accepts, and one serves. The threads
+     * and their number are Vert.x's to choose.
      */
     public GyreTransport(Consumer<? super EventLoopGroup.Builder> settings) {
         implementation = new VertxTransport(requireNonNull(settings, "settings"));

@@ -33,7 +33,9 @@ import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** The side of {@link GyreTransport} that Vert.x calls. Its defaults leave out most socket options, so this sets them. */
+/**
+ * The side of {@link GyreTransport} that Vert.x calls. Its defaults leave out most socket options, so this sets them.
+ */
 final class VertxTransport implements Transport {
     /** Gyre's channels take options by name, and Netty warns of one that they lack. */
     private static final Map<TcpOption<?>, String> CONNECTION_OPTIONS = Map.of(
