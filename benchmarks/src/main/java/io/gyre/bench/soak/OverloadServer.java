@@ -11,7 +11,7 @@ import io.gyre.channel.ServerBootstrap;
 import io.gyre.codec.Codecs;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.EventLoopGroup;
-import io.gyre.loop.LoopStats;
+import io.gyre.loop.internal.LoopCore;
 import io.gyre.transport.Transport;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
@@ -23,10 +23,9 @@ public final class OverloadServer {
     static final String HEAP = "-Xmx32m";
     static final long LIMIT_BYTES = 32 << 20;
 
-    /** The line that the echo port answers with the peaks since it was last sent. */
+    /** The line that the echo port answers with the peaks since the server started. */
     static final String PEAKS = "peaks";
 
-    private final LongAccumulator peakBytes = new LongAccumulator(Math::max, 0);
     private final LongAccumulator peakTasks = new LongAccumulator(Math::max, 0);
     private final EventLoopGroup group;
 
@@ -48,13 +47,13 @@ public final class OverloadServer {
         server.listen(feed(new ChannelGroup<>(Channel::write)));
         server.listen(room(new ChannelGroup<>(ChannelGroup.SlowPolicy.skip())));
         while (true) {
-            server.sample();
+            server.sampleTasks();
             Thread.sleep(1);
         }
     }
 
     private void echo(Channel<String> channel, String line) {
-        channel.write(line.equals(PEAKS) ? peakBytes.getThenReset() + " " + peakTasks.getThenReset() : line);
+        channel.write(line.equals(PEAKS) ? peakBytes() + " " + peakTasks.get() : line);
     }
 
     /** An empty frame joins the feed. Any other goes to the members, and is then answered with an empty one. */
@@ -88,15 +87,19 @@ public final class OverloadServer {
         System.out.println(Tether.ANSWER + bootstrap.bind("127.0.0.1", 0).sync().port());
     }
 
-    private void sample() {
-        long bytes = 0;
+    /**
+     * The group's own record of what its limit counts. A sum of the loops' statistics would not do: each loop publishes
+     * its figure only between turns, so memory that one has freed in a long turn is added to what another took since.
+     */
+    private long peakBytes() {
+        return LoopCore.of(group.iterator().next()).pool().budget().peak();
+    }
+
+    private void sampleTasks() {
         long tasks = 0;
         for (EventLoop loop : group) {
-            LoopStats stats = loop.stats();
-            bytes += stats.usedBytes() + stats.cachedBytes();
-            tasks += stats.pendingTasks();
+            tasks += loop.stats().pendingTasks();
         }
-        peakBytes.accumulate(bytes);
         peakTasks.accumulate(tasks);
     }
 }

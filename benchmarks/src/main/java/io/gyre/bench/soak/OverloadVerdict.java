@@ -8,7 +8,7 @@ import java.util.Locale;
 /**
  * What one overload did to the server, and what is wrong with that.
  *
- * @param peakBytes the most pooled memory, as a loop's statistics show it between turns
+ * @param peakBytes the most memory that ever counted against the limit
  * @param peakTasks the most tasks that waited for the loops
  * @param worstWait the good client's longest wait for an echo
  */
@@ -28,13 +28,13 @@ record OverloadVerdict(Overload overload, long peakBytes, long peakTasks, Durati
     List<String> complaints() {
         List<String> complaints = new ArrayList<>();
         if (peakBytes > MOST_BYTES) {
-            complaints.add("pooled memory reached " + peakBytes + " bytes, and " + MOST_BYTES + " are allowed");
+            complaints.add("buffer memory reached " + peakBytes + " bytes, and " + MOST_BYTES + " are allowed");
         }
         if (overload.fillsMemory && peakBytes < OverloadServer.LIMIT_BYTES / 2) {
-            complaints.add("pooled memory reached only " + peakBytes + " bytes, so the limit was not tested");
+            complaints.add("buffer memory reached only " + peakBytes + " bytes, so the limit was not tested");
         }
         if (!overload.fillsMemory && peakBytes > MOST_PACED_BYTES) {
-            complaints.add("pooled memory reached " + peakBytes + " bytes, though the crowd should have been paced");
+            complaints.add("buffer memory reached " + peakBytes + " bytes, though the crowd should have been paced");
         }
         if (peakTasks > MOST_TASKS) {
             complaints.add(peakTasks + " tasks piled up, and " + MOST_TASKS + " are allowed");

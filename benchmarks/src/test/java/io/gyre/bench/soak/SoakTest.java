@@ -61,13 +61,13 @@ class SoakTest {
         assertThat(new OverloadVerdict(lines, bytes, tasks, wait).complaints()).isEmpty();
         assertThat(new OverloadVerdict(lines, bytes + 1, tasks + 1, wait.plusMillis(1)).complaints())
                 .containsExactly(
-                        "partial lines: pooled memory reached 41943041 bytes, and 41943040 are allowed",
+                        "partial lines: buffer memory reached 41943041 bytes, and 41943040 are allowed",
                         "partial lines: 20001 tasks piled up, and 20000 are allowed",
                         "partial lines: the good client waited 2001 ms");
         assertThat(new OverloadVerdict(lines, 0, tasks, wait).complaints())
-                .containsExactly("partial lines: pooled memory reached only 0 bytes, so the limit was not tested");
+                .containsExactly("partial lines: buffer memory reached only 0 bytes, so the limit was not tested");
         assertThat(new OverloadVerdict(Overload.PUBLISHERS, 20_000_000, tasks, wait).complaints())
-                .containsExactly("fast publishers: pooled memory reached 20000000 bytes, though the crowd should have"
+                .containsExactly("fast publishers: buffer memory reached 20000000 bytes, though the crowd should have"
                         + " been paced");
     }
 
