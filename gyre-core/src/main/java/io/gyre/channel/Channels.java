@@ -17,8 +17,9 @@ public final class Channels {
      * Joins two channels, so that the bytes that either receives are written to the other. It replaces their handlers
      * and every layer but the {@link ByteFilter}s, clears {@link Channel#pause()}, and forwards input that was already
      * buffered. Each side stops reading while the other is not writable, and an end of input is passed on as a
-     * half-close. Timeouts that were set stay in force. Two channels of one loop copy nothing. Neither
-     * moves unless both are movable. Then they move together, or each within its own group if they are of two.
+     * half-close. Timeouts that were set stay in force. Two channels of one loop copy nothing, and on Linux bulk
+     * may pass between them inside the kernel. Neither moves unless both are movable. Then they move together, or each
+     * within its own group if they are of two.
      *
      * <p>When one closes, the other sends what it was given and follows. If the first had a cause, such as a reset, and
      * its input had not ended, the other is then aborted, so that its peer does not take a part for the whole.

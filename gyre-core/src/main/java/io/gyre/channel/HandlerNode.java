@@ -34,6 +34,10 @@ final class HandlerNode extends Node {
         return channel;
     }
 
+    Handler<?, ?> handler() {
+        return handler;
+    }
+
     void open() {
         if (!opened) {
             opened = true;

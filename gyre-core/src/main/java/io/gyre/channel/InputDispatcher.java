@@ -278,6 +278,11 @@ final class InputDispatcher {
         return (due || !runner.state().mayDeliver()) && hasInputAbove(null);
     }
 
+    /** Whether all the input so far has been taken, and no callback or edit is due. */
+    boolean isIdle() {
+        return !due && !hasInputAbove(null) && runner.nodes().first().unreadBytes() == 0;
+    }
+
     Backlog backlog() {
         Rare more = rare;
         if (isStuck()) {

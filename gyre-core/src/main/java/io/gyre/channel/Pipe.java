@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.connection.Mover;
+import io.gyre.connection.Splice;
+import io.gyre.driver.SpliceTarget;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
 import java.time.Duration;
@@ -23,8 +25,8 @@ final class Pipe {
     private final AtomicReference<@Nullable Throwable> firstCause = new AtomicReference<>();
 
     Pipe(Channel<?> first, Channel<?> second) {
-        a = new End(first);
-        b = new End(second);
+        a = new End(first, second);
+        b = new End(second, first);
         done = first.<@Nullable Void>newPromise().uncancellable();
     }
 
@@ -42,18 +44,20 @@ final class Pipe {
         return done;
     }
 
-    private final class End implements Handler<Buffer, Buffer> {
+    private final class End implements Handler<Buffer, Buffer>, Splicing {
         private final Channel<?> original;
         private final Pause pause;
+        private final @Nullable Splice splice;
         private volatile @Nullable Channel<Buffer> channel;
         private volatile boolean inputEnded;
 
         /** Whether a look at the socket is scheduled. For its loop. */
         private boolean watching;
 
-        End(Channel<?> original) {
+        End(Channel<?> original, Channel<?> target) {
             this.original = original;
             pause = original.newPause();
+            splice = original.support().spliceTo(target);
         }
 
         private End other() {
@@ -87,6 +91,7 @@ final class Pipe {
         @Override
         public void onMessage(Channel<Buffer> from, Buffer bytes) {
             Channel<Buffer> to = requireNonNull(other().channel);
+            int length = bytes.size();
             if (!to.write(bytes)) {
                 // Reading goes on, or a peer that writes before it reads would never take what is left for it.
                 bytes.clear();
@@ -94,7 +99,22 @@ final class Pipe {
                 pause.pause();
                 to.whenWritable().addListener(_ -> pause.resume());
                 watchForReset(from, to);
+            } else if (splice != null
+                    && from.node().below() == null
+                    && to.support().writesStraightToSocket(to)) {
+                splice.copied(length);
             }
+        }
+
+        @Override
+        public @Nullable SpliceTarget spliceTarget() {
+            Channel<Buffer> to = other().channel;
+            return splice != null
+                            && to != null
+                            && splice.isPossible()
+                            && to.support().writesStraightToSocket(to)
+                    ? splice
+                    : null;
         }
 
         /** A socket that is not read reports no reset. A scheduled task has it looked at, which finds one. */

@@ -12,6 +12,8 @@ import io.gyre.connection.ConnectionState;
 import io.gyre.connection.MovableConnection;
 import io.gyre.connection.Mover;
 import io.gyre.connection.Sender;
+import io.gyre.connection.Splice;
+import io.gyre.driver.SpliceTarget;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.LoopFuture;
@@ -93,6 +95,13 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     @Override
     public void received(Segment data) {
         input.received(data);
+    }
+
+    @Override
+    public @Nullable SpliceTarget spliceTarget() {
+        return nodes.first() instanceof HandlerNode only && only.handler() instanceof Splicing end && input.isIdle()
+                ? end.spliceTarget()
+                : null;
     }
 
     @Override
@@ -378,6 +387,18 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
                 && channel.node().output() instanceof CodecNode codec
                 && codec.encodesWith(message.encoder())
                 && output.write(channel, channel.node(), message);
+    }
+
+    @Override
+    public boolean writesStraightToSocket(Channel<?> channel) {
+        return channel.node().output() == null && output.mayWriteNow(channel) && !output.hasFile();
+    }
+
+    @Override
+    public @Nullable Splice spliceTo(Channel<?> target) {
+        Connection other = target.node().runner.connection();
+        boolean stayTogether = mover() == null && other.mover() == null && loop() == other.loop();
+        return stayTogether ? new Splice(connection, other) : null;
     }
 
     @Override

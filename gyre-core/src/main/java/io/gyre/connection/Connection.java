@@ -9,6 +9,7 @@ import io.gyre.connection.ConnectionState.Event;
 import io.gyre.connection.ConnectionState.Input;
 import io.gyre.connection.ConnectionState.Pauser;
 import io.gyre.connection.ConnectionState.Phase;
+import io.gyre.driver.SpliceTarget;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
 import io.gyre.loop.Promise;
@@ -74,13 +75,7 @@ public sealed class Connection extends LoopMember implements StreamSocket.Listen
     @Override
     public void received(Segment data) {
         try {
-            core.received(data.length(), lastTraffic);
-            hasReceived = true;
-            lastTraffic = core.turnNanos();
-            if (timing != null) {
-                // The turn's own reading of the clock is too old if the process stood still since.
-                timing.progress().inputMoved(core.nanoTime());
-            }
+            recordReceived(data.length());
             if (state.isClosing() && discardsInput()) {
                 state.apply(Event.INPUT_DISCARDED);
                 data.release();
@@ -98,6 +93,21 @@ public sealed class Connection extends LoopMember implements StreamSocket.Listen
         } catch (Throwable error) {
             crash(error);
         }
+    }
+
+    void recordReceived(int bytes) {
+        core.received(bytes, lastTraffic);
+        hasReceived = true;
+        lastTraffic = core.turnNanos();
+        if (timing != null) {
+            // The turn's own reading of the clock is too old if the process stood still since.
+            timing.progress().inputMoved(core.nanoTime());
+        }
+    }
+
+    @Override
+    public @Nullable SpliceTarget spliceTarget() {
+        return listener.spliceTarget();
     }
 
     @Override
@@ -531,6 +541,11 @@ public sealed class Connection extends LoopMember implements StreamSocket.Listen
 
     public <T> T getOption(SocketOption<T> option) throws IOException {
         return openSocket().getOption(option);
+    }
+
+    /** For a {@link Splice}, which only names it to the driver. */
+    StreamSocket socket() {
+        return socket;
     }
 
     private StreamSocket openSocket() throws ClosedException {

@@ -1,11 +1,17 @@
 package io.gyre.connection;
 
 import io.gyre.buffer.internal.Segment;
+import io.gyre.driver.SpliceTarget;
+import org.jspecify.annotations.Nullable;
 
 /** The only way up from a {@link Connection}. Every call comes on the loop, except where a method says otherwise. */
 public interface ConnectionListener {
     /** Takes over a segment of input, even if it throws. */
     void received(Segment data);
+
+    /** Where the next read's bytes may go in place of {@link #received}, if anywhere. It changes nothing. */
+    @Nullable
+    SpliceTarget spliceTarget();
 
     /** The peer has ended its output cleanly. */
     void inputEnded();

@@ -3,6 +3,7 @@ package io.gyre.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.internal.Segment;
+import io.gyre.driver.SpliceTarget;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
@@ -362,6 +363,11 @@ public final class Dialer extends LoopMember {
         @Override
         public void received(Segment data) {
             requireNonNull(winner).received(data);
+        }
+
+        @Override
+        public @Nullable SpliceTarget spliceTarget() {
+            return requireNonNull(winner).spliceTarget();
         }
 
         @Override

@@ -23,6 +23,11 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
         /** Hands over a segment of the loop's pool, never empty, for the listener to release. */
         void received(Segment data);
 
+        /** Where the input of the next read may go without being received. A driver need not ask, or use it. */
+        default @Nullable SpliceTarget spliceTarget() {
+            return null;
+        }
+
         /** The peer ended its output. Fires once, after all data, and nothing more is read. */
         void endOfInput();
 
@@ -97,6 +102,11 @@ public interface StreamSocket extends Socket<StreamSocket.Listener> {
      * read, overhead included. It needs an attached socket, and costs a system call.
      */
     long undeliveredBytes();
+
+    /** Whether it may have a {@link SpliceTarget}, or be one. */
+    default boolean canSplice() {
+        return false;
+    }
 
     /** Ends the output. Call with no send in flight. */
     void shutdownOutput() throws IOException;

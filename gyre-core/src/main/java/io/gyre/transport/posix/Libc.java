@@ -38,7 +38,9 @@ public enum Libc {
     MMAP,
     MUNMAP,
     OPEN,
+    PIPE2,
     PRCTL,
+    READ,
     RECVFROM,
     RECVMMSG,
     RECVMSG,
@@ -49,6 +51,7 @@ public enum Libc {
     SETSOCKOPT,
     SHUTDOWN,
     SOCKET,
+    SPLICE,
     SYSCALL,
     TIMERFD_CREATE,
     TIMERFD_SETTIME;

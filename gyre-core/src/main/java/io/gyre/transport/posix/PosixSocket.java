@@ -141,6 +141,12 @@ public final class PosixSocket implements RawSocket {
     }
 
     @Override
+    public boolean canSplice() {
+        // A splice has no flag against blocking, and another holder of a shared descriptor could make it block.
+        return Platform.IS_LINUX && family() != StandardProtocolFamily.UNIX && !needsDirectSends() && !isShared();
+    }
+
+    @Override
     public boolean finishConnect(SocketAddress remote) throws IOException {
         check(-NativeOptions.getInt(this, Abi.SOL_SOCKET, Abi.SO_ERROR), "connect to", remote);
         SocketAddress peer = name(Libc.GETPEERNAME);

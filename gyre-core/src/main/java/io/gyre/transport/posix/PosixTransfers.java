@@ -5,6 +5,7 @@ import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
 import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.driver.PacketSocket.Packet;
+import io.gyre.driver.SpliceTarget;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.Failures;
 import io.gyre.transport.socket.RawSocket;
@@ -14,11 +15,12 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves the data of {@link PosixSocket}s. Make it on the loop. Only {@code accept} and {@code sendFile} need a
- * non-blocking descriptor, as the other calls pass {@code MSG_DONTWAIT}. None sleeps, so none is interrupted.
+ * Moves the data of {@link PosixSocket}s. Make it on the loop. Only {@code accept}, {@code sendFile} and {@code splice}
+ * need a non-blocking descriptor, as the other calls pass {@code MSG_DONTWAIT}. None sleeps, so none is interrupted.
  */
 public final class PosixTransfers implements Transfers {
     static final int RECEIVE_FLAGS = Abi.MSG_DONTWAIT.value;
@@ -31,6 +33,7 @@ public final class PosixTransfers implements Transfers {
     private final SegmentPool pool;
     private final Scratch scratch = new Scratch(CONTROL_INDEX + DescriptorPassing.CONTROL_BYTES);
     private @Nullable DatagramBatch datagrams;
+    private @Nullable Splicer splicer;
 
     public PosixTransfers(SegmentPool pool) {
         this.pool = pool;
@@ -98,6 +101,14 @@ public final class PosixTransfers implements Transfers {
             return result;
         }
         return result == 0 ? END : orNothing(socket, result, "receive from");
+    }
+
+    @Override
+    public boolean splice(RawSocket stream, SpliceTarget target, Consumer<Segment> refused) throws IOException {
+        if (splicer == null) {
+            splicer = new Splicer(pool, scratch);
+        }
+        return splicer.splice((PosixSocket) stream, target, refused);
     }
 
     @Override
@@ -230,6 +241,9 @@ public final class PosixTransfers implements Transfers {
 
     @Override
     public void close() {
+        if (splicer != null) {
+            splicer.close();
+        }
         scratch.close();
         if (datagrams != null) {
             datagrams.close();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
+import io.gyre.driver.SpliceTarget;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.socket.NoBufferSpaceException;
 import io.gyre.transport.socket.PendingConnect;
@@ -169,9 +170,14 @@ final class ReadyStream extends ReadySocket<StreamSocket.Listener> implements Ra
 
     private void receive() {
         ReadinessDriver driver = driver();
-        Segment segment = driver.pool.take(SegmentPool.LARGEST);
+        SpliceTarget target = listener().spliceTarget();
+        Segment segment;
         int count;
         try {
+            if (target != null && driver.transfers().splice(raw, target, listener()::received)) {
+                return;
+            }
+            segment = driver.pool.take(SegmentPool.LARGEST);
             count = driver.transfers().receiveOrRelease(raw, segment);
         } catch (IOException e) {
             markInputEnded().receiveFailed(e);

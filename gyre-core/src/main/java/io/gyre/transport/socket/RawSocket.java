@@ -54,6 +54,11 @@ public interface RawSocket {
         return false;
     }
 
+    /** As {@link io.gyre.driver.StreamSocket#canSplice()}. */
+    default boolean canSplice() {
+        return false;
+    }
+
     void shutdownInput() throws IOException;
 
     void shutdownOutput() throws IOException;

@@ -10,4 +10,9 @@ public interface RawStream extends OnRawSocket<StreamSocket.Listener>, StreamSoc
     default void bind(SocketAddress local) throws IOException {
         raw().bind(local);
     }
+
+    @Override
+    default boolean canSplice() {
+        return raw().canSplice();
+    }
 }

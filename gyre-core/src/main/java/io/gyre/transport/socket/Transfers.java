@@ -4,9 +4,11 @@ import io.gyre.buffer.internal.Segment;
 import io.gyre.driver.OpenFile;
 import io.gyre.driver.PacketSocket.Arrival;
 import io.gyre.driver.PacketSocket.Packet;
+import io.gyre.driver.SpliceTarget;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One loop's calls that move data, with the working memory they need. On non-blocking sockets none of them waits. */
@@ -29,6 +31,16 @@ public interface Transfers extends AutoCloseable {
 
     /** Appends to the segment, and returns how many bytes: 0 if none has arrived, or {@link #END}. */
     int receive(RawSocket stream, Segment into) throws IOException;
+
+    /**
+     * Passes one read to the target inside the kernel, and hands over a segment of what the target does not take at once.
+     * Both sockets must be able to splice. Unlike a short receive, a splice never shows that the socket has no more.
+     *
+     * @return false if nothing was read, and a receive must then find out why: a splice also stops at urgent data
+     */
+    default boolean splice(RawSocket stream, SpliceTarget target, Consumer<Segment> refused) throws IOException {
+        return false;
+    }
 
     /** Like {@link #receive}, but releases the segment unless bytes arrived in it, whatever is thrown. */
     default int receiveOrRelease(RawSocket stream, Segment into) throws IOException {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gyre.buffer.internal.Segment;
 import io.gyre.buffer.internal.SegmentPool;
 import io.gyre.driver.OpenFile;
+import io.gyre.driver.SpliceTarget;
 import io.gyre.driver.StreamSocket;
 import io.gyre.transport.posix.Errno;
 import io.gyre.transport.posix.PosixSocket;
@@ -244,9 +245,14 @@ final class UringStream extends UringSocket<StreamSocket.Listener> implements Ra
     private void readDirectly() {
         boolean more = true;
         for (int budget = DIRECT_READS; more && budget > 0 && wantsRead(); budget--) {
-            Segment segment = driver().pool.take(SegmentPool.LARGEST);
+            SpliceTarget target = listener().spliceTarget();
+            Segment segment;
             int count;
             try {
+                if (target != null && driver().transfers().splice(raw, target, listener()::received)) {
+                    continue;
+                }
+                segment = driver().pool.take(SegmentPool.LARGEST);
                 count = driver().transfers().receiveOrRelease(raw, segment);
             } catch (IOException e) {
                 reportEndOfInput(e);

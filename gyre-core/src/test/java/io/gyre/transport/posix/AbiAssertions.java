@@ -39,7 +39,8 @@ public final class AbiAssertions {
             "sys/timerfd.h");
 
     private static final Set<Libc> DARWIN_ONLY = EnumSet.of(Libc.KQUEUE, Libc.KEVENT, Libc.GETPEEREID);
-    private static final String LINUX_ONLY = "ACCEPT4|EPOLL.*|EVENTFD.*|IOCTL|PRCTL|.*MMSG|SYSCALL|TIMERFD.*";
+    private static final String LINUX_ONLY =
+            "ACCEPT4|EPOLL.*|EVENTFD.*|IOCTL|PIPE2|PRCTL|.*MMSG|SPLICE|SYSCALL|TIMERFD.*";
 
     /** What may be variadic: open gets no variadic argument, fcntl has its own handle, and the rest are Linux's. */
     private static final Set<Libc> VARIADIC = EnumSet.of(Libc.OPEN, Libc.FCNTL, Libc.IOCTL, Libc.PRCTL, Libc.SYSCALL);
