@@ -239,11 +239,19 @@ final class ChannelTimers {
             if (timeout != Timeout.READ) {
                 connection.timing().sampleDelivery();
             }
+            if (timeout != Timeout.WRITE && isBehindWithInput()) {
+                since = now;
+            }
             if (lastProgress() + period - now > 0) {
                 waitUntil(nextLook(now));
             } else {
                 runner.input().defer(null, () -> runner.nodes().handler().timedOut(timeout));
             }
+        }
+
+        /** The socket is not read until the waiting input has been delivered, so a look cannot find the peer's bytes. */
+        private boolean isBehindWithInput() {
+            return !runner.state().isPaused() && runner.input().hasInputDue();
         }
     }
 }

@@ -8,8 +8,11 @@ import io.gyre.channel.Channel;
 import io.gyre.channel.Filter;
 import io.gyre.channel.Handler;
 import io.gyre.channel.StageContext;
+import io.gyre.channel.Timeout;
 import io.gyre.codec.Codecs;
 import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -84,13 +87,49 @@ class ReadAheadTest {
 
     @OnEachTransport
     void whenEveryMessageCausesAnEvent(Rig rig) throws Exception {
-        Filter<String, String> announcer = new Filter<>() {
+        flood(rig, announcer(), (_, _) -> {});
+    }
+
+    @OnEachTransport
+    void aPeerIsNotTimedOutWhileItsBytesAreLeftInTheKernel(Rig rig) throws Exception {
+        // These fit in one read, and their events take many turns.
+        int firstLines = 2000;
+        for (Timeout timeout : List.of(Timeout.READ, Timeout.IDLE)) {
+            var peer = new CompletableFuture<Peer>();
+            var linesAtTimeout = new CompletableFuture<Integer>();
+            Handler<String, String> counter = new Handler<>() {
+                private int lines;
+
+                @Override
+                public void onMessage(Channel<String> channel, String line) throws Exception {
+                    if (lines++ == 0) {
+                        peer.resultNow().send("one more\n");
+                        channel.setTimeout(timeout, Duration.ofNanos(1));
+                    }
+                }
+
+                @Override
+                public void onTimeout(Channel<String> channel, Timeout expired) {
+                    linesAtTimeout.complete(lines);
+                    channel.abort();
+                }
+            };
+            peer.complete(rig.connect(
+                    rig.serve(p -> p.add(Codecs.lines()).add(announcer()).handle(counter))));
+
+            peer.get().send("x\n".repeat(firstLines));
+
+            assertThat(linesAtTimeout).succeedsWithin(Rig.PATIENCE).isEqualTo(firstLines + 1);
+        }
+    }
+
+    private static Filter<String, String> announcer() {
+        return new Filter<>() {
             @Override
             public void onMessage(StageContext<String, String> context, String line) {
                 context.fire("a line");
                 context.deliver(line);
             }
         };
-        flood(rig, announcer, (_, _) -> {});
     }
 }
