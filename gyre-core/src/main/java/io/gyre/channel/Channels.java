@@ -22,7 +22,8 @@ public final class Channels {
      * within its own group if they are of two.
      *
      * <p>When one closes, the other sends what it was given and follows. If the first had a cause, such as a reset, and
-     * its input had not ended, the other is then aborted, so that its peer does not take a part for the whole.
+     * its input had not ended, the other is then aborted, so that its peer does not take a part for the whole. For
+     * the same reason, a timeout aborts its channel unless the other's input has ended.
      *
      * @return a future that completes when both have closed, and fails with the first cause if there is one
      */

@@ -1,7 +1,6 @@
 package io.gyre.channel;
 
 import io.gyre.loop.EventLoop;
-import java.net.SocketTimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +34,7 @@ public interface Handler<I, O> {
 
     /** A timeout has expired. By default the channel closes; if it stays open, the timeout starts again. */
     default void onTimeout(Channel<O> channel, Timeout timeout) throws Exception {
-        var cause = new SocketTimeoutException(timeout.describe() + " on " + channel);
+        var cause = timeout.expiredOn(channel);
         if (timeout == Timeout.WRITE) {
             channel.abort(cause);
         } else {

@@ -152,6 +152,17 @@ final class Pipe {
             requireNonNull(other().channel).shutdownOutput();
         }
 
+        @Override
+        public void onTimeout(Channel<Buffer> own, Timeout timeout) {
+            var cause = timeout.expiredOn(own);
+            // Until the other side's input has ended, this side's peer has only a part, which must not look whole.
+            if (timeout == Timeout.WRITE || !other().inputEnded) {
+                own.abort(cause);
+            } else {
+                own.close(cause);
+            }
+        }
+
         /** Ends in a reset, as a clean end would make a stream that was cut off look whole. */
         private void cutOff(Throwable cause) {
             abortIfStalled();

@@ -1,5 +1,7 @@
 package io.gyre.channel;
 
+import java.net.SocketTimeoutException;
+
 /**
  * What {@link Channel#setTimeout} can watch. Any byte is progress, so a slow but moving transfer never times out. Any
  * thread may use it.
@@ -14,7 +16,11 @@ public enum Timeout {
     /** Nothing was received and nothing was sent. */
     IDLE;
 
-    String describe() {
+    SocketTimeoutException expiredOn(Channel<?> channel) {
+        return new SocketTimeoutException(describe() + " on " + channel);
+    }
+
+    private String describe() {
         return switch (this) {
             case READ -> "nothing was received within the read timeout";
             case WRITE -> "the peer took no bytes within the write timeout";

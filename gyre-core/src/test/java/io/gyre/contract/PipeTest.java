@@ -17,10 +17,12 @@ import io.gyre.channel.Channels;
 import io.gyre.channel.Handler;
 import io.gyre.channel.Initializer;
 import io.gyre.channel.Limits;
+import io.gyre.channel.Timeout;
 import io.gyre.codec.Codecs;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -178,6 +180,64 @@ class PipeTest {
             assertThatThrownBy(b.peer::readAll).isInstanceOf(SocketException.class);
             assertThatThrownBy(() -> await(piped)).hasMessageContaining("reset");
         });
+    }
+
+    @OnEachTransport
+    void aTimeoutResetsAPeerThatHasOnlyAPart(Rig rig) throws Exception {
+        for (Timeout timeout : List.of(Timeout.READ, Timeout.IDLE)) {
+            onOneLoopAndTwo(rig, (a, b) -> {
+                LoopFuture<?> piped = Channels.pipe(a.channel, b.channel);
+                a.peer.send("part");
+                b.peer.expect("part");
+                b.channel.setTimeout(timeout, Duration.ofMillis(1));
+                assertThatThrownBy(b.peer::readAll).isInstanceOf(SocketException.class);
+                assertThatThrownBy(a.peer::readAll).isInstanceOf(SocketException.class);
+                assertThatThrownBy(() -> await(piped)).isInstanceOf(SocketTimeoutException.class);
+            });
+        }
+    }
+
+    @OnEachTransport
+    void aTimeoutDoesNotResetAPeerThatHasTheWhole(Rig rig) throws Exception {
+        onOneLoopAndTwo(rig, (a, b) -> {
+            LoopFuture<?> piped = Channels.pipe(a.channel, b.channel);
+            a.peer.send("whole");
+            a.peer.endOutput();
+            b.peer.expect("whole");
+            b.peer.expectEnd();
+            b.channel.setTimeout(Timeout.READ, Duration.ofMillis(1));
+            until("it has timed out", () -> !b.channel.isOpen());
+            // This would throw after a reset.
+            b.peer.send("late");
+            b.peer.close();
+            assertThatThrownBy(() -> await(piped)).isInstanceOf(SocketTimeoutException.class);
+        });
+    }
+
+    @OnEachTransport
+    void aShutdownWaitsForAPipeThatIsKeptOpen(Rig rig) throws Exception {
+        EventLoopGroup group = rig.newGroup(1);
+        Side a = side(rig, group, Channels.parked());
+        Side b = side(rig, group, Channels.parked());
+        Side bystander = side(rig, group, Channels.parked());
+        LoopFuture<?> piped = Channels.pipe(a.channel, b.channel);
+        a.channel.keepOpenUntil(piped);
+        b.channel.keepOpenUntil(piped);
+        a.peer.send("before");
+        b.peer.expect("before");
+
+        var terminated = group.shutdownGracefully();
+        bystander.peer.expectEnd();
+        bystander.peer.close();
+
+        byte[] bytes = Samples.array(MIB);
+        Future<?> sending = sendAndEnd(a.peer, bytes);
+        assertArrayEquals(bytes, b.peer.readAll());
+        sending.get();
+        b.peer.endOutput();
+        a.peer.expectEnd();
+        terminated.get();
+        assertThat(piped.isSuccess()).isTrue();
     }
 
     @OnEachTransport
