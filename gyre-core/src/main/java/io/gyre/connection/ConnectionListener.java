@@ -19,7 +19,7 @@ public interface ConnectionListener {
     /** A pause may have ended, or a close begun, so waiting input is worth another look at the next service. */
     void inputUnblocked();
 
-    /** Whether input waits for a service that has already been requested, as it does just after a resume. */
+    /** Whether input waits for a pause to end, or for a service that has already been requested, as after a resume. */
     boolean hasInputDue();
 
     /** What to do with input while the connection is paused or closing. */
