@@ -25,6 +25,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 
 /** Brings one {@link Overload} on an {@link OverloadServer}, while a good client goes on asking for echoes. */
 final class OverloadRun {
@@ -90,6 +91,19 @@ final class OverloadRun {
         }
     }
 
+    /**
+     * Has this JVM compile its side of a handshake, in place of {@link #run}. Otherwise the honest clients of a storm
+     * can take over 2 s to answer on a slow machine, and the server is then right to close them.
+     */
+    void warmUpHandshakes() throws IOException {
+        for (int i = 0; i < HONEST_HANDSHAKES; i++) {
+            try (SSLSocket socket = askOverTls()) {
+                // A resumed session would leave out the certificate's code.
+                socket.getSession().invalidate();
+            }
+        }
+    }
+
     /** Each line goes in two halves, so that the good client holds a little memory too. */
     private static Duration echoUntilDone(Socket good, Future<?> crowd) throws IOException, InterruptedException {
         long start = System.nanoTime();
@@ -137,11 +151,13 @@ final class OverloadRun {
             }
             return stalled;
         });
-        all(HONEST_HANDSHAKES, () -> {
-            Socket socket = trust.getSocketFactory().createSocket(connect(secure), "localhost", 0, true);
-            expect("honest", ask(socket, "honest"));
-            return socket;
-        });
+        all(HONEST_HANDSHAKES, this::askOverTls);
+    }
+
+    private SSLSocket askOverTls() throws IOException {
+        var socket = (SSLSocket) trust.getSocketFactory().createSocket(connect(secure), "localhost", 0, true);
+        expect("honest", ask(socket, "honest"));
+        return socket;
     }
 
     /** Talks as fast as the server listens, and reads everything. */

@@ -110,9 +110,14 @@ public final class Soak implements Callable<Integer> {
     /** Each overload has a server of its own, so that one that kills it does not hide the others. */
     private int overload(List<String> arguments, Path keys) throws IOException, InterruptedException {
         int status = 0;
+        List<String> command = serverCommand(OverloadServer.class, OverloadServer.HEAP, arguments);
+        // Only the clients are warmed up. The server that meets the storm is a new one.
+        try (var server = new Child(command)) {
+            new OverloadRun(server, SelfSigned.context(keys)).warmUpHandshakes();
+        }
         out.println(OverloadVerdict.HEADING);
         for (Overload overload : Overload.values()) {
-            try (var server = new Child(serverCommand(OverloadServer.class, OverloadServer.HEAP, arguments))) {
+            try (var server = new Child(command)) {
                 try {
                     OverloadVerdict verdict = new OverloadRun(server, SelfSigned.context(keys)).run(overload);
                     out.println(verdict.report());
