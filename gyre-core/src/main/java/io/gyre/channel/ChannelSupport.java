@@ -2,7 +2,6 @@ package io.gyre.channel;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.connection.Mover;
-import io.gyre.connection.Splice;
 import io.gyre.loop.LoopFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -53,12 +52,9 @@ interface ChannelSupport {
      */
     boolean writeEncoded(Channel<?> channel, Encoded message);
 
-    /** Whether the channel's next write would go to the send queue at once, through no layer. On the loop. */
-    boolean writesStraightToSocket(Channel<?> channel);
-
     /** A way for this channel's input to reach another's socket, or null unless both have one loop for life. */
     @Nullable
-    Splice spliceTo(Channel<?> target);
+    Bypass bypassTo(Channel<?> target);
 
     /** A future that succeeds when the channel has closed, or has been replaced by an upgrade. */
     LoopFuture<@Nullable Void> whenGone(Channel<?> channel);

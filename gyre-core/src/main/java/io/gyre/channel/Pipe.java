@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.gyre.buffer.Buffer;
 import io.gyre.connection.Mover;
-import io.gyre.connection.Splice;
 import io.gyre.driver.SpliceTarget;
 import io.gyre.loop.LoopFuture;
 import io.gyre.loop.Promise;
@@ -44,10 +43,10 @@ final class Pipe {
         return done;
     }
 
-    private final class End implements Handler<Buffer, Buffer>, Splicing {
+    private final class End implements Handler<Buffer, Buffer>, Bypass.Forwarder {
         private final Channel<?> original;
         private final Pause pause;
-        private final @Nullable Splice splice;
+        private final @Nullable Bypass bypass;
         private volatile @Nullable Channel<Buffer> channel;
         private volatile boolean inputEnded;
 
@@ -57,7 +56,7 @@ final class Pipe {
         End(Channel<?> original, Channel<?> target) {
             this.original = original;
             pause = original.newPause();
-            splice = original.support().spliceTo(target);
+            bypass = original.support().bypassTo(target);
         }
 
         private End other() {
@@ -99,22 +98,15 @@ final class Pipe {
                 pause.pause();
                 to.whenWritable().addListener(_ -> pause.resume());
                 watchForReset(from, to);
-            } else if (splice != null
-                    && from.node().below() == null
-                    && to.support().writesStraightToSocket(to)) {
-                splice.copied(length);
+            } else if (bypass != null) {
+                bypass.copied(length, to);
             }
         }
 
         @Override
         public @Nullable SpliceTarget spliceTarget() {
             Channel<Buffer> to = other().channel;
-            return splice != null
-                            && to != null
-                            && splice.isPossible()
-                            && to.support().writesStraightToSocket(to)
-                    ? splice
-                    : null;
+            return bypass != null && to != null ? bypass.spliceTarget(to) : null;
         }
 
         /** A socket that is not read reports no reset. A scheduled task has it looked at, which finds one. */

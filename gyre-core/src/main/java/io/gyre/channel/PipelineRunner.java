@@ -12,7 +12,6 @@ import io.gyre.connection.ConnectionState;
 import io.gyre.connection.MovableConnection;
 import io.gyre.connection.Mover;
 import io.gyre.connection.Sender;
-import io.gyre.connection.Splice;
 import io.gyre.driver.SpliceTarget;
 import io.gyre.driver.StreamSocket;
 import io.gyre.loop.EventLoop;
@@ -99,8 +98,8 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
 
     @Override
     public @Nullable SpliceTarget spliceTarget() {
-        return nodes.first() instanceof HandlerNode only && only.handler() instanceof Splicing end && input.isIdle()
-                ? end.spliceTarget()
+        return nodes.first() instanceof HandlerNode only && only.handler() instanceof Bypass.Forwarder forwarder
+                ? forwarder.spliceTarget()
                 : null;
     }
 
@@ -390,15 +389,8 @@ final class PipelineRunner implements ConnectionListener, ChannelSupport, Blocki
     }
 
     @Override
-    public boolean writesStraightToSocket(Channel<?> channel) {
-        return channel.node().output() == null && output.mayWriteNow(channel) && !output.hasFile();
-    }
-
-    @Override
-    public @Nullable Splice spliceTo(Channel<?> target) {
-        Connection other = target.node().runner.connection();
-        boolean stayTogether = mover() == null && other.mover() == null && loop() == other.loop();
-        return stayTogether ? new Splice(connection, other) : null;
+    public @Nullable Bypass bypassTo(Channel<?> target) {
+        return Bypass.between(this, target.node().runner);
     }
 
     @Override

@@ -543,6 +543,10 @@ public sealed class Connection extends LoopMember implements StreamSocket.Listen
         return openSocket().getOption(option);
     }
 
+    boolean canSplice() {
+        return socket.canSplice();
+    }
+
     /** For a {@link Splice}, which only names it to the driver. */
     StreamSocket socket() {
         return socket;

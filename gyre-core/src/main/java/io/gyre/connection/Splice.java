@@ -52,7 +52,7 @@ public final class Splice implements SpliceTarget {
     }
 
     private boolean bothCanSplice() {
-        return from.socket().canSplice() && to.socket().canSplice();
+        return from.canSplice() && to.canSplice();
     }
 
     @Override

@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import io.gyre.buffer.Buffer;
 import io.gyre.channel.Channel;
 import io.gyre.channel.Channels;
+import io.gyre.channel.Initializer;
 import io.gyre.channel.Limits;
 import io.gyre.loop.EventLoopGroup;
 import io.gyre.loop.LoopFuture;
@@ -38,17 +40,18 @@ class PipeBulkTest {
     private static void eachWay(Rig rig, Case test) throws Exception {
         for (boolean forward : new boolean[] {true, false}) {
             EventLoopGroup group = rig.newGroup(1);
-            Side accepted = accept(rig, group);
+            Side accepted = accept(rig, group, Channels.parked());
             Side connected = connect(rig, group);
             LoopFuture<?> piped = Channels.pipe(accepted.channel, connected.channel);
             test.run(forward ? accepted : connected, forward ? connected : accepted, piped);
         }
     }
 
-    private static Side accept(Rig rig, EventLoopGroup group) throws Exception {
+    private static Side accept(Rig rig, EventLoopGroup group, Initializer<Buffer, Buffer, Buffer> initializer)
+            throws Exception {
         var accepted = new CompletableFuture<Channel<?>>();
         Peer peer = rig.connect(rig.bind(rig.server().group(group).childPipeline(pipeline -> {
-            var channel = Channels.parked().build(pipeline);
+            var channel = initializer.build(pipeline);
             accepted.complete(channel);
             return channel;
         })));
@@ -108,6 +111,19 @@ class PipeBulkTest {
             }
             assertThat(pipesSince(before)).isEmpty();
         });
+    }
+
+    @OnEachTransport
+    void bulkNeverGoesPastAFilter(Rig rig) throws Exception {
+        Side filtered = accept(rig, rig.group(), pipeline -> Channels.parked().build(pipeline.add(new FlipBits())));
+        Side bare = connect(rig, rig.group());
+        LoopFuture<?> piped = Channels.pipe(filtered.channel, bare.channel);
+        byte[] flipped = FlipBits.flip(BULK.clone());
+        var _ = sendAndEnd(filtered.peer);
+        assertArrayEquals(flipped, bare.peer.readAll());
+        var _ = sendAndEnd(bare.peer);
+        assertArrayEquals(flipped, filtered.peer.readAll());
+        await(piped);
     }
 
     @OnEachTransport
