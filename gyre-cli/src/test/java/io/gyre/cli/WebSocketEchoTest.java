@@ -117,9 +117,11 @@ class WebSocketEchoTest {
         Path log = directory.resolve("log");
         // Debian's packages are for its own Python, which need not be the first on the path.
         String python = Files.isExecutable(Path.of("/usr/bin/python3")) ? "/usr/bin/python3" : "python3";
+        // The package loads its client lazily, and that needs libssl.
         assumeTrue(
-                Boolean.getBoolean("gyre.test.requireTools") || succeeds(log, python, "-c", "import websockets"),
-                "Python's websockets is not installed");
+                Boolean.getBoolean("gyre.test.requireTools")
+                        || succeeds(log, python, "-c", "from websockets import connect"),
+                "Python's websockets is not installed, or cannot load its client");
         var launch = List.of(
                 "-Xmx256m",
                 "--enable-native-access=ALL-UNNAMED",
